@@ -59,6 +59,8 @@ spelled! {
         Read = "site.read",
         Write = "site.write",
         Publish = "site.publish",
+        /// The site's readers: mail to them, and their personal data.
+        Audience = "site.audience",
         /// Only for the CLI and the console, never for an MCP audience.
         Admin = "site.admin",
     }
@@ -70,9 +72,17 @@ spelled! {
         ContentEdit = "content.edit",
         PlanCreate = "plan.create",
         PlanApply = "plan.apply",
+        GenerationRequest = "generation.request",
         ContentReview = "content.review",
         ContentPublish = "content.publish",
+        CampaignRead = "campaign.read",
+        CampaignSchedule = "campaign.schedule",
+        CampaignAbort = "campaign.abort",
+        ContactsRead = "contacts.read",
+        ContactsManage = "contacts.manage",
         AuditView = "audit.view",
+        /// Read a collection of personal data.
+        EngagementExport = "engagement.export",
         /// Import and export whole files, whatever the policy lets agents touch.
         ContentSync = "content.sync",
         SiteConfigure = "site.configure",
@@ -88,9 +98,17 @@ impl Permission {
     pub fn least_role(self) -> Option<Role> {
         match self {
             Self::ContentRead => Some(Role::Viewer),
-            Self::ContentEdit | Self::PlanCreate | Self::PlanApply => Some(Role::Editor),
-            Self::ContentReview | Self::ContentPublish => Some(Role::Publisher),
-            Self::AuditView | Self::ContentSync | Self::SiteConfigure | Self::MemberManage => Some(Role::Owner),
+            Self::ContentEdit | Self::PlanCreate | Self::PlanApply | Self::GenerationRequest => Some(Role::Editor),
+            Self::ContentReview
+            | Self::ContentPublish
+            | Self::CampaignRead
+            | Self::CampaignSchedule
+            | Self::CampaignAbort
+            | Self::ContactsRead
+            | Self::ContactsManage => Some(Role::Publisher),
+            Self::AuditView | Self::EngagementExport | Self::ContentSync | Self::SiteConfigure | Self::MemberManage => {
+                Some(Role::Owner)
+            }
             Self::AuditRefusal | Self::RequestRevoke => None,
         }
     }
@@ -98,8 +116,14 @@ impl Permission {
     pub fn scope(self) -> Scope {
         match self {
             Self::ContentRead | Self::AuditView | Self::AuditRefusal => Scope::Read,
-            Self::ContentEdit | Self::PlanCreate | Self::PlanApply => Scope::Write,
+            Self::ContentEdit | Self::PlanCreate | Self::PlanApply | Self::GenerationRequest => Scope::Write,
             Self::ContentReview | Self::ContentPublish => Scope::Publish,
+            Self::CampaignRead
+            | Self::CampaignSchedule
+            | Self::CampaignAbort
+            | Self::ContactsRead
+            | Self::ContactsManage
+            | Self::EngagementExport => Scope::Audience,
             Self::ContentSync | Self::SiteConfigure | Self::MemberManage | Self::RequestRevoke => Scope::Admin,
         }
     }

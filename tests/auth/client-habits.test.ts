@@ -9,7 +9,7 @@ import { notFound, withWeb } from "./support/adapt.ts";
 import { Admin, post, rpc, send } from "./support/calls.ts";
 import { OAuthClient } from "./support/oauth-client.ts";
 
-const ALL_SCOPES = "site.read site.write site.publish";
+const ALL_SCOPES = "site.read site.write site.publish site.audience";
 
 const documents = new Map<string, () => Response | Promise<Response>>();
 const bench = await Workbench.start({ adapt: withWeb((request) => (documents.get(request.url) ?? notFound)()) });

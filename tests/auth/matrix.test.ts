@@ -23,8 +23,8 @@ for (const [column, role] of roles.entries()) {
     const email: Account = `future-${role}@example.com`;
     await admin.setRole("default", email, "owner");
     const [browser, tokens] = [browserOf(email), new Map<string, string>()];
-    for (const scope of ["read", "write", "publish"]) {
-      tokens.set(scope[0], (await client.connect({ scope: `site.${scope}` }, browser)).access_token);
+    for (const [letter, scope] of Object.entries({ r: "read", w: "write", p: "publish", u: "audience" })) {
+      tokens.set(letter, (await client.connect({ scope: `site.${scope}` }, browser)).access_token);
     }
     if (role !== "owner") await admin.setRole("default", email, role);
     const { disabled } = await admin.do("/sites/default/commands/describe_site");

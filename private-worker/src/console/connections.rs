@@ -21,6 +21,7 @@ pub fn describe_scope(scope: &Scope) -> (&'static str, &'static str) {
         Scope::Read => ("Read", "Search and read pages, drafts included."),
         Scope::Write => ("Edit", "Make and change drafts. Nothing goes live."),
         Scope::Publish => ("Publish", "Review, publish and unpublish, as the site’s policy allows."),
+        Scope::Audience => ("Reach readers", "Send newsletters and handle readers’ data, on a site that has them."),
         Scope::Admin => ("Administer", "Import and export, and manage policy, members and deploy tokens."),
     }
 }

@@ -7,7 +7,7 @@ use shared::access::Role;
 use super::world::*;
 
 const DOCUMENT: &str = "https://agent.example.org/client.json";
-const MCP_SCOPES: &str = "site.read site.write site.publish";
+const MCP_SCOPES: &str = "site.read site.write site.publish site.audience";
 
 #[test]
 fn a_loopback_redirect_may_have_any_port_but_nothing_else_may_differ() {

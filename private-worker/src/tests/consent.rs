@@ -58,7 +58,7 @@ fn a_person_picks_the_site_and_gets_only_ticked_scopes_that_their_role_there_can
         browser.allow(&page, changes)
     };
     for (changes, site, scope) in [
-        (&[][..], "default", "site.read site.write site.publish"),
+        (&[][..], "default", "site.read site.write site.publish site.audience"),
         (&[("scope", "site.read"), ("scope", "site.write")], "default", "site.read site.write"),
         (&[("scope", "site.read"), ("scope", "site.admin")], "default", "site.read"),
         (&[("site", "blog")], "blog", "site.read"),
@@ -81,7 +81,10 @@ fn a_viewer_is_offered_only_reading_and_no_mcp_client_is_offered_admin() {
             .map(|all| all.join(" "))
     };
     assert_eq!(offered(&world.member(Role::Viewer), "site.write"), ["site.read", "site.read"]);
-    assert_eq!(offered(OWNER, "site.admin site.write"), ["site.read site.write site.publish", "site.write"]);
+    assert_eq!(
+        offered(OWNER, "site.admin site.write"),
+        ["site.read site.write site.publish site.audience", "site.write"]
+    );
 }
 
 #[test]

@@ -26,7 +26,7 @@ const LEGEND: &str = "\
 # Made by private-worker/src/tests/matrix.rs, from real calls.
 #
 # A role's cell has a letter for each scope that by itself lets the call through to the tenant:
-# r site.read, w site.write, p site.publish, a site.admin. A dash means that none does.
+# r site.read, w site.write, p site.publish, u site.audience, a site.admin. A dash means that none does.
 ";
 
 #[test]
@@ -77,7 +77,10 @@ fn reaches_tenant(world: &World, call: impl FnOnce() -> Reply) -> bool {
 }
 
 fn cells(world: &World, holders: &[Vec<(Scope, String)>], call: impl Fn(&str) -> Reply) -> Vec<String> {
-    let letter = |scope: &Scope| scope.to_string().replace("site.", "").remove(0);
+    let letter = |scope: &Scope| match scope {
+        Scope::Audience => 'u',
+        _ => scope.to_string().replace("site.", "").remove(0),
+    };
     let cell = |tokens: &Vec<(Scope, String)>| {
         let passing = tokens.iter().filter(|(_, token)| reaches_tenant(world, || call(token)));
         passing.map(|(scope, _)| letter(scope)).collect()
