@@ -68,6 +68,12 @@ impl<'a> Page<'a> {
         if toml { "+++\n+++\n" } else { "---\n---\n" }
     }
 
+    /// The source of a new page, with YAML front matter.
+    pub fn compose(fields: &[(&str, Value)], body: &str) -> String {
+        let lines: String = fields.iter().map(|(name, value)| front_matter::yaml_line(name, value)).collect();
+        format!("---\n{lines}---\n{body}")
+    }
+
     /// The source with another body.
     pub fn with_body(&self, body: &str) -> String {
         let head = &self.source[..self.body_start];

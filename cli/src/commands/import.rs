@@ -8,18 +8,18 @@ use shared::command::{Checkout, Side};
 use strum::VariantNames as _;
 
 use crate::{
-    folder::SiteFolder,
+    folder::{SiteFolder, wordpress},
     gateway::Target,
     sync::{
         committed_at,
-        import::{Extent, Importer},
+        import::{Extent, Importer, layout_of},
     },
     terminal::{count, print_json},
 };
 
 #[derive(clap::Args)]
 pub struct Import {
-    /// A site's folder, or a folder or file inside it
+    /// A site's folder, a folder or file inside it, or a WordPress export (FILE.xml)
     path: PathBuf,
     /// Also publish the pages that the site's generator would publish
     #[arg(long)]
@@ -30,9 +30,12 @@ pub struct Import {
     /// Settle each conflict in favour of this side. The other stays in the page's history
     #[arg(long, value_name = "SIDE", value_parser = sides())]
     prefer: Option<Side>,
-    /// Only say what would be sent, and what would stay out of public view
-    #[arg(long, conflicts_with = "publish")]
+    /// Change nothing, and say what would change, conflict or stay out of public view
+    #[arg(long)]
     dry_run: bool,
+    /// WordPress shortcodes or blocks whose text every visitor sees, such as one_sixth or 'kadence/*'
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    unwrap: Vec<String>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -46,7 +49,18 @@ fn sides() -> impl TypedValueParser<Value = Side> {
 
 impl Import {
     pub fn run(self) -> Result<()> {
-        let folder = SiteFolder::around(&self.path)?;
+        let site = &self.target.site()?;
+        let (committed_at, folder) = if wordpress::is_export(&self.path) {
+            let folder = SiteFolder::from_wordpress(&self.path, Some(layout_of(site)?), &self.unwrap)?;
+            ensure!(
+                !folder.is_empty(),
+                "no type of this site holds .md files. `pressgate init FILE.xml` writes a policy"
+            );
+            (folder.exported_at, folder)
+        } else {
+            let folder = SiteFolder::around(&self.path)?;
+            (committed_at(folder.root()), folder)
+        };
         ensure!(
             folder.has_policy_file || !self.prune,
             "--prune needs a pressgate.toml, which marks the folder as the whole site. `pressgate init` writes one"
@@ -56,9 +70,8 @@ impl Import {
             (_, true) => Extent::Publish,
             _ => Extent::Send,
         };
-        let checkout = Checkout { committed_at: committed_at(folder.root()), prefer: self.prefer };
-        let summary =
-            Importer { site: &self.target.site()?, folder: &folder, checkout, extent, prunes: self.prune }.run()?;
+        let checkout = Checkout { committed_at, prefer: self.prefer };
+        let summary = Importer { site, folder: &folder, checkout, extent, prunes: self.prune }.run()?;
         if self.json { print_json(&summary) } else { say!("{summary}") }?;
         ensure!(summary.failed.is_empty(), "{} could not be imported", count(summary.failed.len(), "file"));
         Ok(())

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use serde_saphyr::DuplicateKeyPolicy::LastWins;
 use shared::policy::Generator::{self, Astro, Docusaurus, Eleventy, Hugo, Jekyll, Other, Zola};
 
-use super::{SourceFile, policy_file::parse_toml};
+use super::{SourceFile, policy_file::parse_toml, stored::open_text};
 
 const SCRIPTS: &[&str] = &["js", "mjs", "cjs", "ts", "mts"];
 const DATA: &[&str] = &["toml", "yaml", "yml", "json"];
@@ -56,6 +56,13 @@ impl Build {
         }
         let (generator, root) = (guess(files), folder.to_owned());
         Ok(Self { generator, settings_file: None, settings: Value::Null, root, prefix: String::new() })
+    }
+
+    /// For pages that no generator builds, and whose site this file describes.
+    pub fn described_by(file: &Path, settings: Value) -> Self {
+        let settings_file = file.file_name().map(|name| name.to_string_lossy().into_owned());
+        let root = file.parent().unwrap_or(file).to_owned();
+        Self { generator: Other, settings_file, settings, root, prefix: String::new() }
     }
 
     fn set_up_in(root: &Path) -> Result<Option<Self>> {
@@ -112,8 +119,7 @@ impl Build {
 /// Reads TOML, YAML or JSON. Any other file is null.
 pub fn read_data(path: &Path) -> Result<Value> {
     let read = || {
-        let text = std::fs::read_to_string(path)?;
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &std::io::read_to_string(open_text(path)?)?;
         anyhow::Ok(match path.extension().and_then(|extension| extension.to_str()) {
             Some("toml") => parse_toml(text, &path.display().to_string())?,
             Some("json") => serde_json::from_str(text)?,
@@ -131,10 +137,10 @@ fn guess(files: &[SourceFile]) -> Generator {
     let any = |test: &dyn Fn(&SourceFile) -> bool| files.iter().any(test);
     let has_key = |file: &SourceFile, keys: &[&str]| keys.iter().any(|key| file.fields.contains_key(*key));
     let imports = |file: &SourceFile, module: &str| {
-        file.path.extension() == "mdx"
-            && file.text.lines().any(|line| line.starts_with("import ") && line.contains(module))
+        let is_import = |line: &str| line.starts_with("import ") && line.contains(module);
+        file.path.extension() == "mdx" && file.text().is_ok_and(|text| text.lines().any(is_import))
     };
-    let is_toml = |file: &SourceFile| file.front_matter().starts_with("+++");
+    let is_toml = |file: &SourceFile| file.fence == Some('+');
     if any(&|file| is_toml(file) && has_key(file, &["extra", "taxonomies", "template", "sort_by", "path"])) {
         Zola
     } else if any(&|file| is_toml(file) || file.stem() == "_index") {

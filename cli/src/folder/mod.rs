@@ -3,7 +3,9 @@
 mod build;
 pub mod policy_file;
 mod source;
+mod stored;
 mod visibility;
+pub mod wordpress;
 
 use std::{
     collections::HashSet,
@@ -14,12 +16,12 @@ use anyhow::{Context as _, Result, ensure};
 use jiff::Timestamp;
 use shared::policy::Policy;
 
-use self::visibility::Rules;
 pub use self::{
     build::Build,
     source::{Fault, Source, SourceFile, may_hold_content},
     visibility::Visibility,
 };
+use self::{visibility::Rules, wordpress::Export};
 use crate::{
     proposal::{Editing, Proposal},
     terminal::count,
@@ -30,10 +32,19 @@ pub struct SiteFolder {
     pub has_policy_file: bool,
     /// What was guessed, for want of a `pressgate.toml`.
     pub assumptions: Vec<String>,
+    /// When WordPress wrote the export that this is.
+    pub exported_at: Option<Timestamp>,
     source: Source,
     rules: Rules,
-    /// The part of the folder that is wanted, relative to it.
-    part: PathBuf,
+    scope: Scope,
+}
+
+/// Which of a site's pages the files speak for.
+enum Scope {
+    /// Those in this part of the folder, relative to it.
+    Below(PathBuf),
+    /// Those that came from WordPress.
+    WordPress,
 }
 
 /// A path that the user gave, in full.
@@ -42,8 +53,20 @@ pub fn locate(path: &Path) -> Result<PathBuf> {
 }
 
 impl SiteFolder {
-    pub fn at(root: &Path) -> Result<Self> {
-        Self::read(root, PathBuf::new())
+    /// A folder, or a WordPress export under the `pressgate.toml` beside it.
+    pub fn at(path: &Path) -> Result<Self> {
+        if wordpress::is_export(path) {
+            return Self::from_wordpress(path, policy_file::in_folder(path.parent().unwrap_or(path))?, &[]);
+        }
+        Self::read(path, PathBuf::new())
+    }
+
+    /// `unwrapped` names the shortcodes and blocks whose text every visitor sees.
+    pub fn from_wordpress(file: &Path, policy: Option<Policy>, unwrapped: &[String]) -> Result<Self> {
+        let Export { source, exported_at, omissions } = Export::read(file, policy.as_ref(), unwrapped)?;
+        omissions.iter().for_each(|omission| note!("{omission}"));
+        let folder = Self::of(source, policy, Scope::WordPress)?;
+        Ok(Self { exported_at, ..folder })
     }
 
     /// Just the files at `path`. Their paths count from the nearest `pressgate.toml`, so that a
@@ -54,27 +77,35 @@ impl SiteFolder {
         let root = folders.clone().find(|folder| folder.join(policy_file::NAME).exists()).or_else(|| folders.next());
         let root = root.unwrap_or(&full);
         let folder = Self::read(root, full.strip_prefix(root)?.to_owned())?;
-        let is_empty = folder.pages().next().is_none() && folder.faults().next().is_none();
-        ensure!(!is_empty, "{} has no file that belongs to a type of this site", path.display());
+        ensure!(!folder.is_empty(), "{} has no file that belongs to a type of this site", path.display());
         Ok(folder)
     }
 
     fn read(root: &Path, part: PathBuf) -> Result<Self> {
-        let file = root.join(policy_file::NAME);
-        let written = file.exists().then(|| policy_file::read(&file)).transpose()?;
+        let written = policy_file::in_folder(root)?;
         let types = written.iter().flat_map(|policy| policy.types.values());
         let source = Source::read(root, &types.flat_map(|it| it.extensions.clone()).collect::<Vec<_>>())?;
+        Self::of(source, written, Scope::Below(part))
+    }
+
+    fn of(source: Source, written: Option<Policy>, scope: Scope) -> Result<Self> {
+        let has_policy_file = written.is_some();
         let Proposal { policy, assumptions } = match written {
             Some(policy) => Proposal { policy, assumptions: Vec::new() },
             None => Proposal::of(&source, Editing::Denied)?,
         };
-        let outside = source.files.iter().filter(|file| policy.place(&file.path).is_none());
-        let outside: Vec<_> = outside.filter(|file| Path::new(file.path.as_str()).starts_with(&part)).collect();
+        let rules = match scope {
+            Scope::Below(_) => Rules::of(&source, policy.site.generator, Timestamp::now())?,
+            Scope::WordPress => Rules::of_front_matter(Timestamp::now()),
+        };
+        let folder = Self { policy, has_policy_file, assumptions, exported_at: None, source, rules, scope };
+        let is_outside =
+            |file: &&SourceFile| folder.wants(file.path.as_str()) && folder.policy.place(&file.path).is_none();
+        let outside: Vec<_> = folder.source.files.iter().filter(is_outside).collect();
         if let Some(first) = outside.first() {
             note!("Leaving out {} in no type's folder, such as {}", count(outside.len(), "file"), first.path);
         }
-        let rules = Rules::of(&source, policy.site.generator, Timestamp::now())?;
-        Ok(Self { policy, has_policy_file: file.exists(), assumptions, source, rules, part })
+        Ok(folder)
     }
 
     pub fn pages(&self) -> impl Iterator<Item = (&SourceFile, Visibility)> {
@@ -84,7 +115,18 @@ impl SiteFolder {
 
     /// The files that would be pages, could they be read.
     pub fn faults(&self) -> impl Iterator<Item = &Fault> {
-        self.source.faults.iter().filter(|fault| self.wants(&fault.path) && fault.concerns(&self.policy))
+        self.source.faults.iter().filter(|fault| match self.scope {
+            Scope::Below(_) => self.wants(&fault.path) && fault.concerns(&self.policy),
+            Scope::WordPress => true,
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pages().next().is_none() && self.faults().next().is_none()
+    }
+
+    pub fn is_from_wordpress(&self) -> bool {
+        matches!(self.scope, Scope::WordPress)
     }
 
     pub fn root(&self) -> &Path {
@@ -98,7 +140,18 @@ impl SiteFolder {
     }
 
     pub fn wants(&self, path: &str) -> bool {
-        Path::new(path).starts_with(&self.part)
+        match &self.scope {
+            Scope::Below(part) => Path::new(path).starts_with(part),
+            Scope::WordPress => wordpress::mark_in(path).is_some(),
+        }
+    }
+
+    /// What two paths share if they are the same page's. `None` where no file here could be that page.
+    pub fn identity(&self, path: &str) -> Option<String> {
+        match self.scope {
+            Scope::Below(_) => Some(path.to_lowercase()),
+            Scope::WordPress => wordpress::mark_in(path).map(str::to_owned),
+        }
     }
 }
 

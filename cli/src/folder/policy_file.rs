@@ -1,19 +1,26 @@
 //! Reads `pressgate.toml`.
 
-use std::path::Path;
+use std::{io::read_to_string, path::Path};
 
 use anyhow::{Context as _, Result, anyhow, bail};
 use page_source::fault_in_url_pattern;
 use serde::de::DeserializeOwned;
 use shared::policy::Policy;
 
-use super::source::line_at;
+use super::{source::line_at, stored::open_text};
 
 pub const NAME: &str = "pressgate.toml";
 
 pub fn read(path: &Path) -> Result<Policy> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    parse(&text, &path.display().to_string())
+    parse(
+        &open_text(path).and_then(read_to_string).with_context(|| format!("cannot read {}", path.display()))?,
+        &path.display().to_string(),
+    )
+}
+
+pub fn in_folder(folder: &Path) -> Result<Option<Policy>> {
+    let file = folder.join(NAME);
+    file.exists().then(|| read(&file)).transpose()
 }
 
 pub fn parse(text: &str, name: &str) -> Result<Policy> {

@@ -2,7 +2,7 @@
 
 use std::{
     ffi::OsStr,
-    fmt, fs,
+    fmt,
     path::{Path, PathBuf},
 };
 
@@ -10,10 +10,10 @@ use anyhow::{Result, ensure};
 use page_source::Page;
 use serde::Serialize;
 use serde_json::{Map, Value};
-use shared::{ids::PagePath, limits::PAGE_BYTES, policy::Policy};
+use shared::{digest::Digest, ids::PagePath, limits::PAGE_BYTES, policy::Policy};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Build, locate};
+use super::{Build, locate, stored::Stored};
 
 const MARKDOWN_EXTENSIONS: [&str; 3] = ["md", "mdx", "markdown"];
 
@@ -25,11 +25,14 @@ pub struct Source {
     pub build: Build,
 }
 
+/// A page whose text is read again when it is needed, so that a large site is never all in memory.
 pub struct SourceFile {
     pub path: PagePath,
-    pub text: String,
+    pub digest: Digest,
     pub fields: Map<String, Value>,
-    body_start: usize,
+    /// `-` before YAML front matter, `+` before TOML, and `None` without any.
+    pub fence: Option<char>,
+    stored: Stored,
 }
 
 /// Why a file cannot be imported or exported.
@@ -82,34 +85,36 @@ pub fn may_hold_content(name: &OsStr) -> bool {
 
 impl SourceFile {
     fn read(entry: &DirEntry, name: &str) -> Result<Self, Fault> {
-        let fault = |line, cause: &dyn fmt::Display| Fault { path: name.to_owned(), line, cause: cause.to_string() };
         // A link could lead to any file on this machine, and then publish it.
         if !entry.file_type().is_file() {
-            return Err(fault(None, &"links and special files are not followed. Put the page itself here"));
+            let cause = "links and special files are not followed. Put the page itself here".to_owned();
+            return Err(Fault { path: name.to_owned(), line: None, cause });
         }
-        let path = name.parse().map_err(|error| fault(None, &error))?;
-        if entry.metadata().map_err(|error| fault(None, &error))?.len() > PAGE_BYTES as u64 {
-            return Err(fault(None, &"a page can be 1 MiB at most. Split it"));
-        }
-        let text =
-            String::from_utf8(fs::read(entry.path()).map_err(|error| fault(None, &error))?).map_err(|error| {
-                let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
-                fault(Some(line), &"this is not UTF-8. Save the file as UTF-8")
-            })?;
-        if let Some(offset) = text.find('\0') {
-            return Err(fault(
-                Some(line_at(text.as_bytes(), offset)),
-                &"this holds a NUL byte. Save the file as UTF-8 text",
-            ));
-        }
-        let page = Page::parse(&text).map_err(|error| fault(Some(error.line), &error.cause))?;
-        let (fields, body_start) = (page.fields().clone(), text.len() - page.body().len());
-        Ok(Self { path, text, fields, body_start })
+        Self::new(name, Stored::File(entry.path().to_owned()))
     }
 
-    /// The front matter as it is written, fences and all. Empty if there is none.
-    pub fn front_matter(&self) -> &str {
-        self.text[..self.body_start].trim_start_matches('\u{feff}').trim()
+    pub fn new(name: &str, stored: Stored) -> Result<Self, Fault> {
+        let fault = |line, cause: &dyn fmt::Display| Fault { path: name.to_owned(), line, cause: cause.to_string() };
+        let path = name.parse().map_err(|error| fault(None, &error))?;
+        let bytes = stored.read().map_err(|error| fault(None, &error))?;
+        if bytes.len() > PAGE_BYTES {
+            return Err(fault(None, &"a page can be 1 MiB at most. Split it"));
+        }
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            fault(Some(line_at(&bytes, error.valid_up_to())), &"this is not UTF-8. Save the file as UTF-8")
+        })?;
+        if let Some(offset) = text.find('\0') {
+            return Err(fault(Some(line_at(&bytes, offset)), &"this holds a NUL byte. Save the file as UTF-8 text"));
+        }
+        let page = Page::parse(text).map_err(|error| fault(Some(error.line), &error.cause))?;
+        let fence = text[..text.len() - page.body().len()].chars().find(|c| matches!(c, '-' | '+'));
+        Ok(Self { path, digest: Digest::of(text), fields: page.fields().clone(), fence, stored })
+    }
+
+    pub fn text(&self) -> Result<String, Fault> {
+        let bytes = self.stored.read().map_err(|error| Fault::of(&self.path, &error))?;
+        let text = String::from_utf8(bytes).ok().filter(|text| Digest::of(text) == self.digest);
+        text.ok_or_else(|| Fault::of(&self.path, &"the file changed during the import"))
     }
 
     /// The file's name up to its first dot: `_index` for `blog/_index.fr.md`.

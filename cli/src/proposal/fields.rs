@@ -40,7 +40,7 @@ pub fn propose(files: &[&SourceFile], editing: Editing) -> Result<BTreeMap<Field
 }
 
 /// A mail address, unlike a handle, has something before its `@`.
-fn holds_address(text: &str) -> bool {
+pub fn holds_address(text: &str) -> bool {
     text.match_indices('@').any(|(at, _)| text[..at].ends_with(char::is_alphanumeric))
 }
 

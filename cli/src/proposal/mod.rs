@@ -17,6 +17,7 @@ use shared::{
     policy::{Actions, Allow, Consent, ContentType, Generator, Policy, Site},
 };
 
+pub use self::fields::holds_address;
 use self::layout::Layout;
 use crate::{
     folder::{Source, SourceFile},
@@ -49,7 +50,7 @@ impl Proposal {
     pub fn of(source: &Source, editing: Editing) -> Result<Self> {
         ensure!(
             !source.files.is_empty() || !source.faults.is_empty(),
-            "{} has no Markdown. `pressgate init DIR --template blog` makes a starter site",
+            "{} has no Markdown. Name a WordPress export's own file, or make a starter site with `pressgate init DIR --template blog`",
             source.root.display()
         );
         let layout = Layout::of(source);
@@ -112,6 +113,7 @@ fn folder_name(source: &Source) -> String {
 
 fn assumptions_about(source: &Source, site: &Site) -> Vec<String> {
     let mut assumptions = vec![match (&source.build.settings_file, site.generator) {
+        (Some(file), Generator::Other) => format!("The site's settings are those in {file}"),
         (Some(file), generator) => format!("The generator is {generator}, going by {file}"),
         (None, Generator::Other) => "No generator was recognised, so URLs follow the files' paths".to_owned(),
         (None, generator) => format!("The generator is {generator}, going by the pages"),
@@ -129,7 +131,7 @@ fn assumptions_about(source: &Source, site: &Site) -> Vec<String> {
 /// Shows a URL, so that a wrong guess is seen at once.
 fn example(policy: &Policy, name: &TypeName, files: &[&SourceFile]) -> Option<String> {
     let file = files.get(files.len() / 2)?;
-    let address = Address::of(policy, &file.path, &Page::parse(&file.text).ok()?)?;
+    let address = Address::of(policy, &file.path, &Page::parse(&file.text().ok()?).ok()?)?;
     let url = Address::on_site(&policy.site, &address.url);
     Some(format!("The type {name} has {}, such as {} at {url}", count(files.len(), "page"), file.path))
 }

@@ -10,7 +10,7 @@ fn propose(files: &[(&str, &str)]) -> (Policy, Vec<String>) {
     let policy = policy_file::parse(&proposal.to_toml(), "proposal").unwrap();
     assert_eq!(policy, proposal.policy);
     let describe = |file: &SourceFile| {
-        let address = Address::of(&policy, &file.path, &Page::parse(&file.text).unwrap())?;
+        let address = Address::of(&policy, &file.path, &Page::parse(&file.text().unwrap()).unwrap())?;
         let locale = address.locale.map(|locale| format!(" {locale}")).unwrap_or_default();
         Some(format!(
             "{}{locale} {}",

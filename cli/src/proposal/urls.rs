@@ -25,7 +25,7 @@ pub fn base(build: &Build) -> Option<String> {
         Generator::Hugo => text("baseURL")?.to_owned(),
         Generator::Zola => text("base_url")?.to_owned(),
         Generator::Jekyll => [text("url")?.trim_end_matches('/'), text("baseurl").unwrap_or_default()].concat(),
-        _ => return None,
+        _ => text("site_url")?.to_owned(),
     };
     let url = url::Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
     Some(url.as_str().trim_end_matches('/').to_owned())

@@ -2,22 +2,18 @@
 
 use std::{collections::HashSet, fmt, path::Path};
 
-use anyhow::{Result, ensure};
-use indicatif::ProgressBar;
+use anyhow::Result;
 use serde::Serialize;
 use shared::{
-    command::{
-        Command, CompareExport, ExportComparison, ExportPages, ExportedPages, FileState, FileVersion, ListedPage,
-        LocalFile, VersionRef,
-    },
+    command::{Command, CompareExport, ExportComparison, FileState, FileVersion, ListedPage, LocalFile, VersionRef},
     digest::Digest,
     ids::{ItemId, PagePath},
-    limits::{IMPORT_LISTED_FILES, IMPORT_SENT_FILES},
+    limits::IMPORT_LISTED_FILES,
 };
 
 use super::{
     destination::{Destination, Staged},
-    redirects, snapshot,
+    read_versions, redirects, snapshot,
 };
 use crate::{folder::Fault, gateway::RemoteSite, terminal::count};
 
@@ -121,18 +117,11 @@ fn compare(site: &RemoteSite, found: &[Found]) -> Result<Vec<FileState>> {
 }
 
 fn download(site: &RemoteSite, destination: &Destination, writes: &[Write]) -> Result<Vec<Staged>> {
-    let (progress, mut staged) = (ProgressBar::new(writes.len() as u64), Vec::new());
-    while let rest @ [_, ..] = &writes[staged.len()..] {
-        let wanted = rest.iter().take(IMPORT_SENT_FILES);
-        let versions = wanted.map(|write| VersionRef { id: write.id.clone(), version: write.file.version }).collect();
-        let ExportedPages { sources } = site.ask(&Command::ExportPages(ExportPages { versions }))?;
-        ensure!(!sources.is_empty(), "the site sent none of the pages that were asked for");
-        for (write, source) in rest.iter().zip(sources) {
-            staged.push(destination.stage(&write.file.path, &source)?);
-        }
-        progress.set_position(staged.len() as u64);
-    }
-    progress.finish_and_clear();
+    let versions = writes.iter().map(|write| VersionRef { id: write.id.clone(), version: write.file.version });
+    let mut staged = Vec::new();
+    read_versions(site, &versions.collect::<Vec<_>>(), |index, source| {
+        destination.stage(&writes[index].file.path, &source).map(|file| staged.push(file))
+    })?;
     Ok(staged)
 }
 

@@ -2,23 +2,23 @@
 //!
 //! The site keeps each batch as it arrives, so running an interrupted import again sends only the rest.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use anyhow::Result;
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressIterator as _};
 use shared::{
     command::{
         Checkout, Command, ImportComparison, ImportPages, ImportReport, ImportedFile, ImportedFiles, ImportedPage,
     },
-    digest::Digest,
     ids::PagePath,
     limits::IMPORT_LISTED_FILES,
+    policy::Policy,
 };
 
 use super::{
     batches::{batches, weight},
     import_summary::{HeldBack, Summary},
-    removals::Removals,
+    removals::{Removals, Renames},
 };
 use crate::{
     folder::{Fault, SiteFolder, SourceFile, Visibility},
@@ -31,6 +31,7 @@ const FILES_SHOWN: usize = 10;
 /// How far an import goes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
+    /// The site tries the changed files, and keeps none.
     Compare,
     Send,
     Publish,
@@ -49,16 +50,18 @@ type Listed<'a> = (&'a SourceFile, ImportedFile);
 
 impl Importer<'_> {
     pub fn run(&self) -> Result<Summary> {
-        let mut summary = Summary { failed: self.folder.faults().cloned().collect(), ..Summary::default() };
+        let (failed, is_dry_run) = (self.folder.faults().cloned().collect(), self.extent == Extent::Compare);
+        let mut summary = Summary { failed, is_dry_run, ..Summary::default() };
         let files = self.list(&mut summary);
         let listings = self.listings(files.iter());
         let mut comparison = self.compare(&listings)?;
         let mut removals = Removals::find(self.site, self.folder)?;
         let needed = named(&files, &comparison.needed);
-        let renames = removals.renames(needed.iter().map(|(_, listed)| listed));
+        let renames =
+            removals.renames(self.site, self.folder, &needed.iter().map(|(file, _)| *file).collect::<Vec<_>>())?;
         (summary.differing, summary.unchanged) = (needed.len(), files.len() - needed.len());
+        self.send(&needed, &renames, &mut summary)?;
         if self.extent != Extent::Compare && !needed.is_empty() {
-            self.send(&needed, &renames, &mut summary)?;
             (comparison, removals) = (self.compare(&listings)?, Removals::find(self.site, self.folder)?);
         }
         let renamed: HashSet<_> = renames.values().collect();
@@ -83,7 +86,7 @@ impl Importer<'_> {
             if visibility != Visibility::Public {
                 summary.held_back.push(HeldBack { path: file.path.clone(), visibility });
             }
-            (file, ImportedFile { path: file.path.clone(), digest: Digest::of(&file.text), discoverable, live })
+            (file, ImportedFile { path: file.path.clone(), digest: file.digest.clone(), discoverable, live })
         });
         files.collect()
     }
@@ -104,7 +107,7 @@ impl Importer<'_> {
     fn compare(&self, listings: &[ImportedFiles]) -> Result<ImportComparison> {
         let mut whole = ImportComparison::default();
         for listing in listings {
-            let ImportComparison { needed, unreleased, held } =
+            let ImportComparison { needed, unreleased, held, .. } =
                 self.site.ask(&Command::CompareImport(listing.clone()))?;
             whole.needed.extend(needed);
             whole.unreleased.extend(unreleased);
@@ -113,23 +116,26 @@ impl Importer<'_> {
         Ok(whole)
     }
 
-    fn send(&self, files: &[&Listed], renames: &HashMap<PagePath, PagePath>, summary: &mut Summary) -> Result<()> {
+    fn send(&self, files: &[&Listed], renames: &Renames, summary: &mut Summary) -> Result<()> {
         let progress = ProgressBar::new(files.len() as u64);
-        for batch in batches(files, |(file, _)| weight(&file.text)) {
-            let pages = batch.iter().map(|(file, listed)| ImportedPage {
+        let mut unread = Vec::new();
+        let pages = files.iter().progress_with(progress.clone()).filter_map(|(file, listed)| {
+            Some(ImportedPage {
                 path: file.path.clone(),
-                source: file.text.clone(),
+                source: file.text().map_err(|fault| unread.push(fault)).ok()?,
                 discoverable: listed.discoverable,
                 renamed_from: renames.get(&file.path).cloned(),
-            });
-            let call = ImportPages { pages: pages.collect(), checkout: self.checkout };
+            })
+        });
+        for pages in batches(pages, |page| weight(&page.source)) {
+            let call = ImportPages { pages, checkout: self.checkout, is_trial: self.extent == Extent::Compare };
             let report: ImportReport = self.site.ask(&Command::ImportPages(call))?;
             summary.created += report.created;
             summary.updated += report.updated;
             summary.unchanged += report.unchanged;
             summary.failed.extend(report.refused.iter().map(|file| Fault::of(&file.path, &file.refusal)));
-            progress.inc(batch.len() as u64);
         }
+        summary.failed.append(&mut unread);
         progress.finish_and_clear();
         Ok(())
     }
@@ -151,6 +157,11 @@ impl Importer<'_> {
         summary.held.extend(held);
         Ok(())
     }
+}
+
+/// The site's types and settings, without their fields.
+pub fn layout_of(site: &RemoteSite) -> Result<Policy> {
+    Ok(site.ask::<ImportComparison>(&Command::CompareImport(ImportedFiles::default()))?.layout)
 }
 
 fn named<'a>(files: &'a [Listed<'a>], paths: &[PagePath]) -> Vec<&'a Listed<'a>> {

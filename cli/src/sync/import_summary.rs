@@ -12,6 +12,8 @@ use crate::{
 
 #[derive(Default, Serialize)]
 pub struct Summary {
+    #[serde(skip)]
+    pub is_dry_run: bool,
     /// Files that differ from the site's.
     pub differing: usize,
     pub created: usize,
@@ -57,16 +59,17 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { differing, created, updated, unchanged, released, unreleased, .. } = *self;
-        if created + updated == 0 && differing > 0 {
-            write!(formatter, "{} not sent, {unchanged} unchanged.", count(differing, "changed file"))?;
-        } else {
-            write!(formatter, "{} created, {updated} updated, {unchanged} unchanged.", count(created, "page"))?;
-        }
+        let Self { created, updated, unchanged, released, unreleased, .. } = *self;
+        let (start, would) = if self.is_dry_run { ("Dry run: ", " would be") } else { ("", "") };
+        write!(
+            formatter,
+            "{start}{}{would} created, {updated} updated, {unchanged} unchanged.",
+            count(created, "page")
+        )?;
         if released > 0 {
             write!(formatter, " Published or took down {}.", count(released, "page"))?;
         }
-        if unreleased > 0 {
+        if unreleased > 0 && !(self.is_dry_run && self.differing > 0) {
             write!(formatter, " --publish would publish or take down {}.", count(unreleased, "page"))?;
         }
         if !self.held.is_empty() {

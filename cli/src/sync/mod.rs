@@ -6,11 +6,16 @@ mod destination;
 pub mod export;
 pub mod import;
 mod import_summary;
+mod likeness;
 mod redirects;
 mod removals;
 
-use anyhow::{Result, bail};
-use shared::command::{Command, FileList, ListFiles, ListedPage};
+use anyhow::{Result, bail, ensure};
+use indicatif::ProgressBar;
+use shared::{
+    command::{Command, ExportPages, ExportedPages, FileList, ListFiles, ListedPage, VersionRef},
+    limits::IMPORT_SENT_FILES,
+};
 
 pub use self::commit::committed_at;
 use crate::gateway::RemoteSite;
@@ -36,6 +41,27 @@ fn read_whole(mut part_after: impl FnMut(i64) -> Result<FileList>) -> Result<Vec
         return Ok(list.pages);
     }
     bail!("the site kept changing while its pages were listed. Try again")
+}
+
+/// Hands over each version's text, with its index, as it arrives.
+fn read_versions(
+    site: &RemoteSite,
+    wanted: &[VersionRef],
+    mut take: impl FnMut(usize, String) -> Result<()>,
+) -> Result<()> {
+    let (progress, mut read) = (ProgressBar::new(wanted.len() as u64), 0);
+    while read < wanted.len() {
+        let versions = wanted[read..].iter().take(IMPORT_SENT_FILES).cloned().collect();
+        let ExportedPages { sources } = site.ask(&Command::ExportPages(ExportPages { versions }))?;
+        ensure!(!sources.is_empty(), "the site sent none of the pages that were asked for");
+        for (index, source) in (read..wanted.len()).zip(sources) {
+            take(index, source)?;
+            read += 1;
+        }
+        progress.set_position(read as u64);
+    }
+    progress.finish_and_clear();
+    Ok(())
 }
 
 #[test]

@@ -4,46 +4,71 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use shared::{
-    command::{FileVersion, ImportedFile},
+    command::{FileVersion, ListedPage, VersionRef},
+    digest::Digest,
     ids::PagePath,
 };
 
-use super::snapshot;
-use crate::{folder::SiteFolder, gateway::RemoteSite};
+use super::{likeness::Likeness, read_versions, snapshot};
+use crate::{
+    folder::{SiteFolder, SourceFile},
+    gateway::RemoteSite,
+};
 
 #[derive(Default)]
 pub struct Removals {
-    /// Each with whether its page is live.
-    gone: Vec<(FileVersion, bool)>,
+    gone: Vec<Gone>,
     /// The paths at which the site has had an import.
     known: HashSet<PagePath>,
 }
 
+struct Gone {
+    file: FileVersion,
+    live: Option<VersionRef>,
+}
+
+/// New paths to old ones.
+pub type Renames = HashMap<PagePath, PagePath>;
+
 impl Removals {
     pub fn find(site: &RemoteSite, folder: &SiteFolder) -> Result<Self> {
         let present = folder.paths();
-        let imports = snapshot(site, false)?.into_iter().filter_map(|page| Some((page.imported?, page.is_live)));
-        let (kept, gone): (Vec<_>, Vec<_>) = imports.partition(|(file, _)| present.contains(file.path.as_str()));
+        let imports = snapshot(site, false)?.into_iter().filter_map(|ListedPage { id, imported, exported, .. }| {
+            let file = imported.filter(|file| folder.identity(file.path.as_str()).is_some())?;
+            Some(Gone { file, live: exported.map(|live| VersionRef { id, version: live.version }) })
+        });
+        let (kept, gone): (Vec<_>, Vec<_>) = imports.partition(|page| present.contains(page.file.path.as_str()));
         // Nothing says that such a folder is the whole site, or that its paths count from the same root.
         if kept.len() < gone.len() && !folder.has_policy_file {
             return Ok(Self::default());
         }
-        Ok(Self { gone, known: kept.into_iter().map(|(file, _)| file.path).collect() })
+        Ok(Self { gone, known: kept.into_iter().map(|page| page.file.path).collect() })
     }
 
-    /// New paths to old ones, where the bytes are the same or the paths differ only in letter case.
-    pub fn renames<'a>(&self, files: impl Iterator<Item = &'a ImportedFile>) -> HashMap<PagePath, PagePath> {
+    /// Which of these changed files are gone ones under a new name.
+    pub fn renames(&self, site: &RemoteSite, folder: &SiteFolder, changed: &[&SourceFile]) -> Result<Renames> {
+        let mut new: Vec<_> = changed.iter().copied().filter(|file| !self.known.contains(&file.path)).collect();
+        let mut renames = self.plain_renames(folder, &new);
+        new.retain(|file| !renames.contains_key(&file.path));
+        if !new.is_empty() && folder.has_policy_file && !folder.is_from_wordpress() {
+            renames.extend(self.edited_renames(site, &new, &renames)?);
+        }
+        Ok(renames)
+    }
+
+    /// Where the identity or the bytes are the same.
+    fn plain_renames(&self, folder: &SiteFolder, new: &[&SourceFile]) -> Renames {
+        let marks = |path: &PagePath, digest: &Digest| {
+            folder.identity(path.as_str()).into_iter().chain([digest.as_str().to_owned()])
+        };
         let mut candidates = HashMap::<String, Vec<&PagePath>>::new();
-        for (file, _) in self.gone.iter().rev() {
-            for mark in [file.path.as_str().to_lowercase(), file.digest.as_str().to_owned()] {
-                candidates.entry(mark).or_default().push(&file.path);
-            }
+        for Gone { file, .. } in self.gone.iter().rev() {
+            marks(&file.path, &file.digest).for_each(|mark| candidates.entry(mark).or_default().push(&file.path));
         }
         let mut taken = HashSet::new();
-        let renames = files.filter(|file| !self.known.contains(&file.path)).filter_map(|file| {
-            let marks = [&file.path.as_str().to_lowercase(), file.digest.as_str()];
-            let from = marks.into_iter().find_map(|mark| {
-                let paths = candidates.get_mut(mark)?;
+        let renames = new.iter().filter_map(|file| {
+            let from = marks(&file.path, &file.digest).find_map(|mark| {
+                let paths = candidates.get_mut(&mark)?;
                 std::iter::from_fn(|| paths.pop()).find(|path| taken.insert(*path))
             })?;
             Some((file.path.clone(), from.clone()))
@@ -51,9 +76,27 @@ impl Removals {
         renames.collect()
     }
 
+    /// Where a file has most of the lines of a live page.
+    fn edited_renames(&self, site: &RemoteSite, new: &[&SourceFile], plain: &Renames) -> Result<Renames> {
+        let taken: HashSet<_> = plain.values().collect();
+        let left = self.gone.iter().filter(|page| !taken.contains(&page.file.path));
+        let (paths, versions): (Vec<_>, Vec<_>) =
+            left.filter_map(|page| Some((&page.file.path, page.live.clone()?))).unzip();
+        if paths.is_empty() {
+            return Ok(Renames::new());
+        }
+        let mut likeness = Likeness::default();
+        read_versions(site, &versions, |_, text| {
+            likeness.add_old(&text);
+            Ok(())
+        })?;
+        let pairs = likeness.pairs(new.iter().map(|file| file.text().unwrap_or_default()));
+        Ok(pairs.into_iter().map(|(old, file)| (new[file].path.clone(), paths[old].clone())).collect())
+    }
+
     /// Those in the wanted part of the folder whose pages are still live.
     pub fn still_live(&self, folder: &SiteFolder) -> Vec<PagePath> {
-        let live = self.gone.iter().filter(|(file, is_live)| *is_live && folder.wants(file.path.as_str()));
-        live.map(|(file, _)| file.path.clone()).collect()
+        let live = self.gone.iter().filter(|page| page.live.is_some() && folder.wants(page.file.path.as_str()));
+        live.map(|page| page.file.path.clone()).collect()
     }
 }

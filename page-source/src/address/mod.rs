@@ -10,7 +10,7 @@ mod tests;
 use serde_json::Value;
 use shared::{
     ids::{Locale, PagePath},
-    policy::{Policy, Site},
+    policy::{Generator, Policy, Site},
 };
 
 pub use self::pattern::{fault_in_url_pattern, jekyll_url_pattern};
@@ -19,7 +19,8 @@ use crate::Page;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Address {
-    /// A percent-encoded path that starts with `/`. The site's base URL is not in it.
+    /// A percent-encoded path that starts with `/`. The site's base URL is not in it, and no query
+    /// is but a [plain permalink](is_plain_permalink).
     pub url: String,
     /// Such paths, which redirect to `url`.
     pub aliases: Vec<String>,
@@ -42,7 +43,10 @@ impl Address {
         let url = generators::stated_url(site, &file, page)
             .or_else(by_pattern)
             .unwrap_or_else(|| generators::usual_url(site, &file, page));
-        let url = url_path(&url);
+        let url = match url.split_once('?').filter(|(_, query)| is_plain_permalink(query)) {
+            Some((path, query)) if site.generator == Generator::Other => format!("{}?{query}", url_path(path)),
+            _ => url_path(&url),
+        };
         let aliases = ["aliases", "redirect_from"]
             .into_iter()
             .flat_map(|key| texts(page, key))
@@ -65,6 +69,11 @@ impl Address {
     pub fn on_site(site: &Site, path: &str) -> String {
         [site.url.as_deref().unwrap_or_default().trim_end_matches('/'), path].concat()
     }
+}
+
+/// Whether a URL's query is how WordPress names a page without pretty permalinks: `p=12`.
+pub fn is_plain_permalink(query: &str) -> bool {
+    matches!(query.split_once('='), Some(("p" | "page_id", id)) if id.parse::<u64>().is_ok())
 }
 
 /// A front matter value that is one text or a list of them.

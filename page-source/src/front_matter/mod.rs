@@ -8,6 +8,7 @@ mod yaml;
 use std::ops::Range;
 
 use serde_json::{Map, Value};
+use shared::ids::FieldName;
 
 use crate::SourceError;
 
@@ -128,6 +129,11 @@ impl FrontMatter {
         let (start, end) = (self.span.start + splice.span.start, self.span.start + splice.span.end);
         Some([&source[..start], &splice.text, &source[end..]].concat())
     }
+}
+
+pub fn yaml_line(key: &str, value: &Value) -> String {
+    let date = value.as_str().filter(|text| key != FieldName::TITLE && is_date(text));
+    format!("{key}: {}\n", date.map_or_else(|| yaml::write(value), str::to_owned))
 }
 
 fn line_at(text: &str, offset: usize) -> usize {

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{digest::Digest, ids::PagePath};
+use crate::{digest::Digest, ids::PagePath, policy::Policy};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ImportedFiles {
     pub files: Vec<ImportedFile>,
@@ -55,6 +55,8 @@ pub struct ImportComparison {
     pub unreleased: Vec<PagePath>,
     /// Files that the tenant has, and that `publish_import` would not act on.
     pub held: Vec<HeldFile>,
+    /// The parts of the policy that say where files belong, for an import whose pages have no paths yet.
+    pub layout: Policy,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,6 +84,9 @@ pub struct ImportPages {
     pub pages: Vec<ImportedPage>,
     #[serde(default)]
     pub checkout: Checkout,
+    /// Report what would happen, and change nothing.
+    #[serde(default)]
+    pub is_trial: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

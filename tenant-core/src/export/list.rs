@@ -7,7 +7,7 @@ use shared::{
     digest::Digest,
     ids::{ItemId, PagePath, SiteName},
 };
-use url::Url;
+use url::{Position, Url};
 
 use crate::{
     content::Item,
@@ -67,9 +67,12 @@ fn listed(permit: &Permit, row: Row) -> Result<ListedPage> {
         }
     }
     let on_host = |path: String| {
-        Url::parse(&Address::on_site(&permit.policy.site, &path)).map_or(path, |url| url.path().to_owned())
+        Url::parse(&Address::on_site(&permit.policy.site, &path))
+            .map_or(path, |url| url[Position::BeforePath..].to_owned())
     };
-    let redirects = row.moves.into_iter().map(|(from, to)| Redirect { from: on_host(from), to: on_host(to) }).collect();
+    // A rule cannot match a query, and without it `/?p=12` would redirect the home page.
+    let moves = row.moves.into_iter().filter(|(from, _)| !from.contains('?'));
+    let redirects = moves.map(|(from, to)| Redirect { from: on_host(from), to: on_host(to) }).collect();
     Ok(ListedPage {
         id: row.id,
         is_live: row.live.is_some(),

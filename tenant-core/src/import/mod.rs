@@ -4,11 +4,13 @@ mod recency;
 mod release;
 mod update;
 
+use jiff::SignedDuration;
 use shared::{
     command::{Checkout, ImportComparison, ImportPages, ImportReport, ImportedFiles, ImportedPage, RefusedFile, Side},
     digest::Digest,
     ids::PagePath,
     limits::IMPORT_SENT_FILES,
+    policy::Policy,
     refuse,
 };
 
@@ -20,12 +22,23 @@ use crate::{
     editing::new_item_id,
     error::{Error, Result},
     guard::{Answer, Permit},
+    jobs::Job,
 };
+
+/// Drafts are indexed once no batch has come for this long, so that indexing never slows an import down.
+const QUIET_TIME: SignedDuration = SignedDuration::from_secs(5);
 
 pub fn compare(permit: &Permit, call: &ImportedFiles) -> Result<Answer> {
     let Survey { needed, steps, held } = Survey::of(permit, call)?;
     let unreleased = steps.into_iter().map(|step| step.path).collect();
-    Answer::touching(&ImportComparison { needed, unreleased, held }, format!("{} files", call.files.len()))
+    let comparison = ImportComparison { needed, unreleased, held, layout: layout(permit.policy) };
+    Answer::touching(&comparison, format!("{} files", call.files.len()))
+}
+
+fn layout(policy: &Policy) -> Policy {
+    let mut types = policy.types.clone();
+    types.values_mut().for_each(|content_type| content_type.fields.clear());
+    Policy { site: policy.site.clone(), types, ..Policy::default() }
 }
 
 pub fn at_most(most: usize, files: usize) -> Result<()> {
@@ -62,6 +75,25 @@ fn imported_at(permit: &Permit, path: &PagePath) -> Result<Option<Item>> {
 pub fn pages(permit: &Permit, call: &ImportPages) -> Result<Answer> {
     at_most(IMPORT_SENT_FILES, call.pages.len())?;
     let mut report = ImportReport::default();
+    let imported = permit.db.transaction(|| {
+        import_each(permit, call, &mut report)?;
+        if call.is_trial {
+            // Only a refusal rolls a transaction back.
+            refuse!(Conflict, "this is a trial");
+        }
+        let indexing = Job::IndexDrafts { site: permit.site.clone() };
+        indexing.cancel(permit.db)?;
+        indexing.queue(permit.db, permit.now + QUIET_TIME)
+    });
+    if let Err(fault @ Error::Fault(_)) = imported {
+        return Err(fault);
+    }
+    let ImportReport { created, updated, refused, .. } = &report;
+    let trial = if call.is_trial { "as a trial, " } else { "" };
+    Answer::touching(&report, format!("{trial}{created} created, {updated} updated, {} refused", refused.len()))
+}
+
+fn import_each(permit: &Permit, call: &ImportPages, report: &mut ImportReport) -> Result<()> {
     for page in &call.pages {
         match permit.db.transaction(|| import(permit, page, call.checkout)) {
             Ok(Effect::Created) => report.created += 1,
@@ -71,10 +103,7 @@ pub fn pages(permit: &Permit, call: &ImportPages) -> Result<Answer> {
             Err(fault) => return Err(fault),
         }
     }
-    Answer::touching(
-        &report,
-        format!("{} created, {} updated, {} refused", report.created, report.updated, report.refused.len()),
-    )
+    Ok(())
 }
 
 enum Effect {

@@ -28,6 +28,8 @@ const UNFINISHED: &[&str] = &[
     "scheduled",
     "embargoed",
     "private",
+    "protected",
+    "restricted",
     "internal",
     "hidden",
     "unpublished",
@@ -37,11 +39,11 @@ const UNFINISHED: &[&str] = &[
 
 /// Keys are in lower case, without `_` and `-`, with dots between nested names.
 const DRAFT: &[(&[&str], Is)] = &[
+    (&["status", "state", "poststatus"], Is::OneOf(UNFINISHED)),
     (&["draft", "drafts", "isdraft", "wip", "unpublished", "private", "isprivate", "password", "headless"], Is::Set),
     (&["published", "ispublished", "publish", "public", "ispublic"], Is::NotYes),
     (&["render", "build.render", "permalink", "visible", "live"], Is::No),
     (&["build.render"], Is::OneOf(&["never", "link"])),
-    (&["status", "state", "poststatus"], Is::OneOf(UNFINISHED)),
     (&["visibility"], Is::NoneOf(&["public", "unlisted"])),
 ];
 

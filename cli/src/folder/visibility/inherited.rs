@@ -42,6 +42,7 @@ struct Layer {
     is_default: bool,
 }
 
+#[derive(Default)]
 pub struct Inheritance {
     prefix: String,
     /// By the folder that they apply in, or by a file's path without its extension.

@@ -47,6 +47,7 @@ impl fmt::Display for Visibility {
     }
 }
 
+#[derive(Default)]
 pub struct Rules {
     generator: Generator,
     now: Timestamp,
@@ -76,6 +77,11 @@ impl Rules {
             bundles: bundles.collect(),
             collections: written.map(|(name, _)| format!("_{name}")).collect(),
         })
+    }
+
+    /// For pages that inherit nothing.
+    pub fn of_front_matter(now: Timestamp) -> Self {
+        Self { now, ..Self::default() }
     }
 
     pub fn visibility(&self, file: &SourceFile) -> Visibility {
@@ -123,7 +129,7 @@ impl Rules {
         } else if is_post {
             dates::in_name(file).is_none().then(|| "a Jekyll post's name starts with its date".to_owned())
         } else {
-            file.front_matter().is_empty().then(|| "Jekyll builds no page without front matter".to_owned())
+            file.fence.is_none().then(|| "Jekyll builds no page without front matter".to_owned())
         }
     }
 }

@@ -1,0 +1,103 @@
+//! HTML as Markdown, or as plain text.
+
+use std::sync::LazyLock;
+
+use anyhow::{Context as _, Result};
+use htmd::{
+    Element, HtmlToMarkdown,
+    element_handler::{HandlerResult, Handlers},
+    options::{BulletListMarker, LinkStyle, NestingDepthLimit, Options},
+};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+const DEEPEST_ELEMENT: usize = 200;
+const UNSEEN: [&str; 8] = ["head", "noscript", "script", "select", "style", "svg", "template", "textarea"];
+
+static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
+    let options = Options {
+        bullet_list_marker: BulletListMarker::Dash,
+        ul_bullet_spacing: 1,
+        ol_number_spacing: 1,
+        link_style: LinkStyle::InlinedPreferAutolinks,
+        pad_table_cells: false,
+        bare_pre_as_code_block: true,
+        nesting_depth_limit: NestingDepthLimit::Error(DEEPEST_ELEMENT),
+        ..Options::default()
+    };
+    HtmlToMarkdown::builder()
+        .options(options)
+        .skip_tags(UNSEEN.into())
+        .add_handler(vec!["h1", "h2", "h3", "h4", "h5", "h6"], heading)
+        .add_handler(vec!["audio", "iframe", "video"], player)
+        .add_handler(vec!["del", "s", "strike", "sub", "sup"], meaningful_tag)
+        .build()
+});
+
+pub fn from_html(html: &str) -> Result<String> {
+    // Only a table with a head is converted as one, and the editors give it none unless asked.
+    let with_head =
+        |part: &str| part.replace("</table>", if part.contains("<th") { "</table>" } else { "<thead></table>" });
+    let html: String = html.split_inclusive("</table>").map(with_head).collect();
+    let markdown = CONVERTER
+        .convert(html.as_str())
+        .ok()
+        .with_context(|| format!("its HTML is nested more than {DEEPEST_ELEMENT} deep"))?;
+    Ok(without_template_tags(markdown.trim()))
+}
+
+/// On one line, without tags or entities.
+pub fn plain_text(html: &str) -> String {
+    let (tree, mut text) = (CONVERTER.html_to_tree(html), String::new());
+    let mut pending: Vec<_> = tree.iter().map(|tree| tree.root()).collect();
+    while let Some(node) = pending.pop() {
+        let tag = node.tag_name().unwrap_or_default();
+        text += node.text().as_deref().unwrap_or(if matches!(tag, "br" | "li" | "p") { " " } else { "" });
+        pending.extend(node.next_sibling());
+        pending.extend(node.first_child().filter(|_| !UNSEEN.contains(&tag)));
+    }
+    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Keeps a heading's id, so that a citation leads to it.
+fn heading(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let written = handlers.fallback(element)?;
+    let is_plain = |id: &str| !id.is_empty() && id.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+    match element.node.attr("id").filter(|id| is_plain(id)) {
+        Some(id) => Some(format!("{} {{#{}}}\n\n", written.content.trim_end(), &*id).into()),
+        None => Some(written),
+    }
+}
+
+/// A link to what it plays.
+fn player(_: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let source = element.node.find(|node| node.attr("src").is_some());
+    let url = element.node.attr("src").or_else(|| source.as_ref()?.attr("src"))?;
+    let url = url::Url::parse(&url).ok().filter(|url| url.scheme().starts_with("http"))?;
+    Some(format!("\n\n<{url}>\n\n").into())
+}
+
+/// Markdown has no form for these, and without them a struck price or 10² would read as something else.
+fn meaningful_tag(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let (tag, content) = (element.tag, handlers.walk_children_content(element.node, element.context));
+    Some(if element.context.literal { content } else { format!("<{tag}>{content}</{tag}>") }.into())
+}
+
+/// `{{` and `{%` are text in WordPress, and must not run in a generator's build. Code cannot be escaped.
+fn without_template_tags(markdown: &str) -> String {
+    let (mut escaped, mut copied, mut in_code) = (String::with_capacity(markdown.len() + 1), 0, false);
+    for (event, range) in Parser::new(markdown).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => in_code = true,
+            Event::End(TagEnd::CodeBlock) => in_code = false,
+            Event::Text(_) if !in_code => {
+                let after_braces = markdown[range.clone()].match_indices('{').map(|(at, _)| range.start + at + 1);
+                for at in after_braces.filter(|&at| markdown[at..].starts_with(['{', '%'])) {
+                    escaped.extend([&markdown[copied..at], "\\"]);
+                    copied = at;
+                }
+            }
+            _ => {}
+        }
+    }
+    escaped + &markdown[copied..]
+}

@@ -1,0 +1,139 @@
+//! Shortcodes: `[name key="value"]`, alone or with text and `[/name]`.
+//!
+//! An export does not list the names that the site knows, so brackets are a shortcode only where
+//! they could hardly be prose or code: `[sic]` and `list[i]` stay.
+
+use std::collections::HashMap;
+
+use quick_xml::escape::escape;
+
+use super::plugins::Plugins;
+
+const MEDIA: [&str; 5] = ["audio", "embed", "gallery", "playlist", "video"];
+const CODE: [&str; 2] = ["code", "sourcecode"];
+
+struct Shortcode<'a> {
+    name: &'a str,
+    attributes: &'a str,
+    /// Just after its `]`.
+    end: usize,
+    /// Where its `[/name]` starts.
+    closer: Option<usize>,
+}
+
+pub fn render(html: &str, plugins: &mut Plugins) -> String {
+    let scanner = Scanner::new(html);
+    let (mut rendered, mut at) = (String::with_capacity(html.len()), 0);
+    while let Some(start) = html[at..].find('[').map(|offset| at + offset) {
+        rendered += &html[at..start];
+        at = match (scanner.shortcode_at(start, plugins), scanner.closer_at(start)) {
+            (Some(code), _) if rendered.ends_with('[') && html[code.whole_end()..].starts_with(']') => {
+                // Doubled brackets show a shortcode as it is written.
+                rendered += &html[start + 1..code.whole_end()];
+                code.whole_end() + 1
+            }
+            (Some(code), _) if code.closer.is_none() && plugins.ends_free_part(code.name) => html.len(),
+            (Some(code), _) => code.render(html, plugins, &mut rendered),
+            (None, Some(name)) if plugins.is_layout(name) || MEDIA.contains(&name) => {
+                rendered += gap_around(name);
+                start + closer_length(name)
+            }
+            (None, _) => {
+                rendered.push('[');
+                start + 1
+            }
+        };
+    }
+    rendered + &html[at..]
+}
+
+impl Shortcode<'_> {
+    /// Returns where to read on.
+    fn render(&self, html: &str, plugins: &mut Plugins, rendered: &mut String) -> usize {
+        let enclosed = self.closer.map(|closer| html[self.end..closer].trim());
+        match enclosed {
+            Some(code) if CODE.contains(&self.name) => {
+                let language = ["language", "lang"].into_iter().find_map(|key| self.attribute(key)).unwrap_or("text");
+                // The visual editor has escaped it already, and the text editor has not.
+                let code = if code.contains('<') { escape(code) } else { code.into() };
+                *rendered += &format!("<pre><code class=\"language-{}\">{code}</code></pre>", escape(language));
+            }
+            _ if MEDIA.contains(&self.name) => {
+                let stated =
+                    ["src", "mp3", "mp4", "m4a", "ogg", "webm"].into_iter().find_map(|key| self.attribute(key));
+                let url = stated.or(enclosed).filter(|url| url.starts_with("http") && !url.contains([' ', '"', '[']));
+                rendered.extend(url.map(|url| format!("<a href=\"{url}\">{url}</a>")));
+                return if url.is_some() && url == enclosed { self.whole_end() } else { self.end };
+            }
+            Some(_) if !plugins.shows(self.name, self.attributes) => {}
+            _ => {
+                *rendered += gap_around(self.name);
+                return self.end;
+            }
+        }
+        self.whole_end()
+    }
+
+    fn whole_end(&self) -> usize {
+        self.closer.map_or(self.end, |closer| closer + closer_length(self.name))
+    }
+
+    fn attribute(&self, key: &str) -> Option<&str> {
+        let value = self.attributes.split_whitespace().find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))?;
+        Some(value.trim_matches(['"', '\'']))
+    }
+}
+
+/// Most are blocks, whose words must not run into their neighbours'.
+fn gap_around(name: &str) -> &'static str {
+    if ["button", "dropcap", "highlight"].contains(&name) { "" } else { "\n\n" }
+}
+
+fn closer_length(name: &str) -> usize {
+    name.len() + "[/]".len()
+}
+
+/// Knows where every bracket and closer is, so that no search runs through the text twice.
+struct Scanner<'a> {
+    html: &'a str,
+    brackets: Vec<usize>,
+    closers: HashMap<&'a str, Vec<usize>>,
+}
+
+impl<'a> Scanner<'a> {
+    fn new(html: &'a str) -> Self {
+        let brackets = html.match_indices(']').map(|(at, _)| at).collect();
+        let mut scanner = Self { html, brackets, closers: HashMap::new() };
+        for (at, _) in html.match_indices("[/") {
+            scanner.closer_at(at).into_iter().for_each(|name| scanner.closers.entry(name).or_default().push(at));
+        }
+        scanner
+    }
+
+    fn closer_at(&self, at: usize) -> Option<&'a str> {
+        let (name, rest) = split_name(self.html[at..].strip_prefix("[/")?)?;
+        rest.starts_with(']').then_some(name)
+    }
+
+    fn shortcode_at(&self, at: usize, plugins: &Plugins) -> Option<Shortcode<'a>> {
+        let (name, _) = split_name(&self.html[at + 1..])?;
+        let bracket = first_after(&self.brackets, at)?;
+        let attributes = &self.html[at + 1 + name.len()..bracket];
+        let closer = self.closers.get(name).and_then(|all| first_after(all, bracket));
+        let closer = closer.filter(|_| !attributes.ends_with('/'));
+        let first_key = attributes.strip_prefix(char::is_whitespace).and_then(|rest| split_name(rest.trim_start()));
+        let is_known =
+            MEDIA.contains(&name) || name.contains("paywall") || name.contains('_') && plugins.is_layout(name);
+        let is_shortcode = closer.is_some() || is_known || first_key.is_some_and(|(_, rest)| rest.starts_with('='));
+        is_shortcode.then_some(Shortcode { name, attributes, end: bracket + 1, closer })
+    }
+}
+
+fn split_name(text: &str) -> Option<(&str, &str)> {
+    let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '-'));
+    (rest.len() < text.len()).then(|| text.split_at(text.len() - rest.len()))
+}
+
+fn first_after(sorted: &[usize], at: usize) -> Option<usize> {
+    sorted.get(sorted.partition_point(|&position| position <= at)).copied()
+}
