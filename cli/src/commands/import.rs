@@ -50,17 +50,12 @@ fn sides() -> impl TypedValueParser<Value = Side> {
 impl Import {
     pub fn run(self) -> Result<()> {
         let site = &self.target.site()?;
-        let (committed_at, folder) = if wordpress::is_export(&self.path) {
-            let folder = SiteFolder::from_wordpress(&self.path, Some(layout_of(site)?), &self.unwrap)?;
-            ensure!(
-                !folder.is_empty(),
-                "no type of this site holds .md files. `pressgate init FILE.xml` writes a policy"
-            );
-            (folder.exported_at, folder)
+        let folder = if wordpress::is_export(&self.path) {
+            SiteFolder::from_wordpress(&self.path, Some(layout_of(site)?), &self.unwrap)?
         } else {
-            let folder = SiteFolder::around(&self.path)?;
-            (committed_at(folder.root()), folder)
+            SiteFolder::around(&self.path)?
         };
+        ensure!(!folder.is_empty(), "{} has nothing that belongs to a type of this site", self.path.display());
         ensure!(
             folder.has_policy_file || !self.prune,
             "--prune needs a pressgate.toml, which marks the folder as the whole site. `pressgate init` writes one"
@@ -70,7 +65,7 @@ impl Import {
             (_, true) => Extent::Publish,
             _ => Extent::Send,
         };
-        let checkout = Checkout { committed_at, prefer: self.prefer };
+        let checkout = Checkout { committed_at: committed_at(folder.root()), prefer: self.prefer };
         let summary = Importer { site, folder: &folder, checkout, extent, prunes: self.prune }.run()?;
         if self.json { print_json(&summary) } else { say!("{summary}") }?;
         ensure!(summary.failed.is_empty(), "{} could not be imported", count(summary.failed.len(), "file"));

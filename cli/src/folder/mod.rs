@@ -12,7 +12,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 use jiff::Timestamp;
 use shared::policy::Policy;
 
@@ -76,9 +76,7 @@ impl SiteFolder {
         let mut folders = full.ancestors().filter(|folder| folder.is_dir());
         let root = folders.clone().find(|folder| folder.join(policy_file::NAME).exists()).or_else(|| folders.next());
         let root = root.unwrap_or(&full);
-        let folder = Self::read(root, full.strip_prefix(root)?.to_owned())?;
-        ensure!(!folder.is_empty(), "{} has no file that belongs to a type of this site", path.display());
-        Ok(folder)
+        Self::read(root, full.strip_prefix(root)?.to_owned())
     }
 
     fn read(root: &Path, part: PathBuf) -> Result<Self> {

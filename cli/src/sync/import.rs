@@ -80,6 +80,13 @@ impl Importer<'_> {
         Ok(summary)
     }
 
+    /// A WordPress export says itself how old it is.
+    fn checkout(&self) -> Checkout {
+        let committed_at =
+            if self.folder.is_from_wordpress() { self.folder.exported_at } else { self.checkout.committed_at };
+        Checkout { committed_at, ..self.checkout }
+    }
+
     fn list(&self, summary: &mut Summary) -> Vec<Listed<'_>> {
         let files = self.folder.pages().map(|(file, visibility)| {
             let (live, discoverable) = (visibility.is_live(), visibility.is_discoverable());
@@ -94,13 +101,13 @@ impl Importer<'_> {
     fn listings<'a>(&self, files: impl Iterator<Item = &'a Listed<'a>>) -> Vec<ImportedFiles> {
         let files: Vec<_> = files.map(|(_, listed)| listed.clone()).collect();
         let listing =
-            |files: &[_]| ImportedFiles { files: files.to_vec(), removed: Vec::new(), checkout: self.checkout };
+            |files: &[_]| ImportedFiles { files: files.to_vec(), removed: Vec::new(), checkout: self.checkout() };
         files.chunks(IMPORT_LISTED_FILES).map(listing).collect()
     }
 
     fn removal_listings(&self, paths: &[PagePath]) -> Vec<ImportedFiles> {
         let listing =
-            |paths: &[_]| ImportedFiles { files: Vec::new(), removed: paths.to_vec(), checkout: self.checkout };
+            |paths: &[_]| ImportedFiles { files: Vec::new(), removed: paths.to_vec(), checkout: self.checkout() };
         paths.chunks(IMPORT_LISTED_FILES).map(listing).collect()
     }
 
@@ -128,7 +135,7 @@ impl Importer<'_> {
             })
         });
         for pages in batches(pages, |page| weight(&page.source)) {
-            let call = ImportPages { pages, checkout: self.checkout, is_trial: self.extent == Extent::Compare };
+            let call = ImportPages { pages, checkout: self.checkout(), is_trial: self.extent == Extent::Compare };
             let report: ImportReport = self.site.ask(&Command::ImportPages(call))?;
             summary.created += report.created;
             summary.updated += report.updated;
