@@ -3,6 +3,7 @@
 #[macro_use]
 mod terminal;
 
+mod backup;
 mod commands;
 mod dev;
 mod folder;
@@ -34,6 +35,10 @@ enum Command {
     Import(import::Import),
     /// Write what is published back to a folder
     Export(export::Export),
+    /// Write a whole site, with its history, policy, members and audit log, to one file
+    Backup(commands::backup::Backup),
+    /// Fill an empty site from a backup
+    Restore(commands::backup::Restore),
     /// Make sites and apply their policy
     Site(site::Site),
     /// Invite people and set their roles
@@ -52,6 +57,8 @@ fn main() -> ExitCode {
         Command::Logout(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Backup(command) => command.run(),
+        Command::Restore(command) => command.run(),
         Command::Site(command) => command.run(),
         Command::Member(command) => command.run(),
         Command::Token(command) => command.run(),

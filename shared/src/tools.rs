@@ -147,6 +147,9 @@ impl Operation {
             | Self::ApplyPolicy
             | Self::Purge
             | Self::Reindex
+            | Self::ReadBackup
+            | Self::StageBackup
+            | Self::RestoreBackup
             | Self::ReadAudit
             | Self::ViewAccess
             | Self::ChangeAccess

@@ -5,6 +5,7 @@
 //! synchronous, in one SQLite transaction. Only jobs wait for anything.
 
 mod admin;
+mod backup;
 mod checks;
 mod content;
 pub mod db;

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use shared::ids::SiteName;
 
-use crate::{Tenant, db::params, error::Result, guard::audit_index};
+use crate::{Tenant, backup, db::params, error::Result, guard::audit_index};
 
 pub const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// How long a request waits for a person, and a plan for being applied.
@@ -29,6 +29,7 @@ pub fn apply(tenant: &Tenant) -> Result<Option<Timestamp>> {
         let lapsed = "FROM plans WHERE applied_at IS NULL AND created_at < ?";
         db.run(&format!("DELETE FROM plan_steps WHERE (site, plan) IN (SELECT site, id {lapsed})"), params![ago(OPEN_FOR)])?;
         db.run(&format!("DELETE {lapsed}"), params![ago(OPEN_FOR)])?;
+        backup::drop_abandoned(db, now - OPEN_FOR)?;
         for site in db.values::<SiteName>("SELECT name FROM sites", &[])? {
             // Rows are in order of time, so both bounds cut a prefix and neither scans the log.
             db.run(

@@ -1,6 +1,7 @@
 //! The subcommands: their arguments, and what they print.
 
 pub mod audit;
+pub mod backup;
 pub mod export;
 pub mod import;
 pub mod init;

@@ -85,13 +85,14 @@ pub async fn revoking(gateway: &Gateway, site: &SiteName, label: TokenLabel) -> 
     Ok(AccessChange::RevokeToken { label })
 }
 
-/// `outcome` is the tenant's answer to a permit for `change_access`. Whatever it says, it reaches
+/// `outcome` is the tenant's answer to a permit that manages members. Whatever it says, it reaches
 /// only the site that the permit was for.
 pub async fn apply(gateway: &Gateway, standing: &Standing, mut outcome: Outcome) -> Result<Outcome, Refusal> {
     let Some(change) = outcome.access.take() else { return Ok(outcome) };
     let site = standing.site();
     let is_made = match &change {
         AccessChange::GrantRole { email, role } => members::raise(gateway, site, email, *role).await?,
+        AccessChange::GrantRoles(invited) => members::raise_each(gateway, site, invited).await.map(|()| true)?,
         AccessChange::ReduceRole { email, role } => members::reduce(gateway, site, email, *role).await?,
         AccessChange::CreateToken(token) => deploy_tokens::create(gateway, site, token, standing.actor()).await?,
         AccessChange::RevokeToken { label } => deploy_tokens::revoke(gateway, site, label).await?,

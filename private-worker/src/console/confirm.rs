@@ -52,7 +52,7 @@ pub async fn decide(visit: &Visit<'_>, id: &RequestId) -> Result<Response, Refus
         note: given.get("note").unwrap_or_default().trim().to_owned(),
     };
     match standing.permit_decision(gateway, operation, id).await?.ask(gateway, &decision).await {
-        Ok(outcome) if operation == Operation::ChangeAccess => {
+        Ok(outcome) if matches!(operation, Operation::ChangeAccess | Operation::RestoreBackup) => {
             report(visit, access_change::apply(gateway, standing, outcome).await?)
         }
         Ok(outcome) => report(visit, outcome),

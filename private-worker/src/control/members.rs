@@ -1,11 +1,15 @@
 //! A site's members and invitations.
 
 use serde::Deserialize;
-use shared::{access::Role, admin_api::Member, ids::SiteName, refusal::Refusal};
+use shared::{access::Role, admin_api::Member, command::Invitation, ids::SiteName, refusal::Refusal};
 use strum::VariantArray;
 
-use super::{flag, returns_a_row, rows};
-use crate::gateway::{Gateway, to_json};
+use super::{flag, returns_a_row, rows, run};
+use crate::{
+    email::Email,
+    gateway::{Gateway, to_json},
+    platform::Statement,
+};
 
 pub const MEMBERS_PER_SITE: usize = 1_000;
 
@@ -25,7 +29,22 @@ pub async fn list(gateway: &Gateway, site: &SiteName) -> Result<Vec<Member>, Ref
 
 /// Invites someone or raises their role. False if their role is higher already, or the site is full.
 pub async fn raise(gateway: &Gateway, site: &SiteName, email: &str, role: Role) -> Result<bool, Refusal> {
-    let statement = sql!(
+    returns_a_row(gateway, &[raising(site, email, role)?]).await
+}
+
+/// The same for several people, in one transaction. What is not an address could never sign in, and is left out.
+pub async fn raise_each(gateway: &Gateway, site: &SiteName, invited: &[Invitation]) -> Result<(), Refusal> {
+    let statements = invited.iter().take(MEMBERS_PER_SITE).filter_map(|Invitation { email, role }| {
+        email.parse::<Email>().ok().map(|email| raising(site, email.as_str(), *role))
+    });
+    match statements.collect::<Result<Vec<_>, _>>()?.as_slice() {
+        [] => Ok(()),
+        statements => run(gateway, statements).await,
+    }
+}
+
+fn raising(site: &SiteName, email: &str, role: Role) -> Result<Statement, Refusal> {
+    Ok(sql!(
         "INSERT INTO members (site, email, role)
          SELECT ?1, ?2, ?3 WHERE (SELECT count(*) FROM members WHERE site = ?1 AND email != ?2) < ?5
          ON CONFLICT (site, email) DO UPDATE SET role = ?3 WHERE role IN (SELECT value FROM json_each(?4))
@@ -35,8 +54,7 @@ pub async fn raise(gateway: &Gateway, site: &SiteName, email: &str, role: Role) 
         role,
         roles(|held| held <= role)?,
         MEMBERS_PER_SITE,
-    );
-    returns_a_row(gateway, &[statement]).await
+    ))
 }
 
 /// Lowers someone's role or removes them, with all that rested on it. False if that would not lower

@@ -17,6 +17,8 @@ pub enum AccessChange {
         email: String,
         role: Role,
     },
+    /// The same for each member of a restored site. Whoever has a higher role keeps it.
+    GrantRoles(Vec<Invitation>),
     /// Lowers someone's role, or without a role removes them. It can never raise one.
     ReduceRole {
         email: String,
@@ -26,6 +28,13 @@ pub enum AccessChange {
     RevokeToken {
         label: TokenLabel,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Invitation {
+    pub email: String,
+    pub role: Role,
 }
 
 /// A deploy token. Its secret is made by the CLI and never leaves it.
@@ -50,7 +59,7 @@ impl AccessChange {
     /// Whether someone gains by it, so that a person must confirm it.
     pub fn widens(&self) -> bool {
         match self {
-            Self::GrantRole { .. } | Self::CreateToken(_) => true,
+            Self::GrantRole { .. } | Self::GrantRoles(_) | Self::CreateToken(_) => true,
             Self::ReduceRole { .. } | Self::RevokeToken { .. } => false,
         }
     }
@@ -59,6 +68,7 @@ impl AccessChange {
     pub fn describe(&self) -> String {
         match self {
             Self::GrantRole { email, role } => format!("Give {email} the role {role}"),
+            Self::GrantRoles(members) => format!("Give {} people their roles", members.len()),
             Self::ReduceRole { email, role: Some(role) } => format!("Lower {email} to the role {role}"),
             Self::ReduceRole { email, role: None } => format!("Remove {email}"),
             Self::CreateToken(NewToken { label, days, may_publish, .. }) => {

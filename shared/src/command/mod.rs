@@ -1,6 +1,7 @@
 //! Everything that a tenant can be asked. Tools, pages and the CLI are views of [`Command`].
 
 mod admin;
+mod backup;
 mod browsing;
 mod console;
 mod editing;
@@ -13,8 +14,8 @@ mod release;
 mod request;
 
 pub use self::{
-    admin::*, browsing::*, console::*, editing::*, export::*, import::*, listings::*, members::*, plan::*, release::*,
-    request::*,
+    admin::*, backup::*, browsing::*, console::*, editing::*, export::*, import::*, listings::*, members::*, plan::*,
+    release::*, request::*,
 };
 
 use serde::{Deserialize, Serialize};
@@ -140,6 +141,12 @@ commands! {
     Purge(Purge),
     /// Rebuilds the public copy from SQLite. Returns [`Outcome`].
     Reindex(Nothing),
+    /// Returns [`BackupPart`].
+    ReadBackup(ReadBackup),
+    /// Returns [`Staged`].
+    StageBackup(StageBackup),
+    /// Returns [`Outcome`], with the members to invite in `access`.
+    RestoreBackup(Box<RestoreBackup>),
     /// Returns [`AuditPage`].
     ReadAudit(ReadAudit),
     /// Returns a [`CallCount`] for each period.
@@ -208,7 +215,8 @@ impl Operation {
             Self::CompareImport | Self::ImportPages | Self::ListFiles | Self::CompareExport | Self::ExportPages => {
                 (ContentSync, &[Cli, Deploy])
             }
-            Self::ReadWebhookSecret => (SiteConfigure, &[Cli]),
+            Self::ReadWebhookSecret | Self::ReadBackup | Self::StageBackup => (SiteConfigure, &[Cli]),
+            Self::RestoreBackup => (MemberManage, &[Cli]),
             Self::PublishImport => (ContentPublish, &[Cli, Deploy]),
             Self::PreviewPolicy | Self::ApplyPolicy | Self::Purge | Self::Reindex => (SiteConfigure, &[Browser, Cli]),
             Self::ReadAudit | Self::ReadProvenance => (AuditView, &[Mcp, Browser, Cli]),

@@ -5,6 +5,7 @@ use shared::{command::Purge, policy::Consent, refuse};
 
 use super::redaction::{REPLACEMENT, Redaction};
 use crate::{
+    backup,
     content::{Item, Version},
     db::params,
     error::{Error, Result},
@@ -100,6 +101,8 @@ impl Action for Purging {
                 redact_free_text(permit, &redaction)?;
             }
         }
+        backup::drop_snapshot(permit.db, permit.site)?;
+        backup::drop_staged(permit.db, permit.site)?;
         // FTS5 only marks deleted terms; merging its segments drops them.
         permit.db.run("INSERT INTO draft_search (draft_search) VALUES ('optimize')", &[])?;
         reading::reindex_drafts(permit)?;

@@ -3,7 +3,7 @@
 use super::{Db, params};
 use crate::error::{Error, Result};
 
-const MIGRATIONS: &[&str] = &[include_str!("format_1.sql")];
+pub const MIGRATIONS: &[&str] = &[concat!(include_str!("format_1.sql"), include_str!("backup.sql"))];
 
 pub const FORMAT_VERSION: usize = MIGRATIONS.len();
 

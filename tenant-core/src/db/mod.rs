@@ -5,7 +5,7 @@ mod migrations;
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::Value;
 
-pub use migrations::FORMAT_VERSION;
+pub use migrations::{FORMAT_VERSION, MIGRATIONS};
 
 use crate::error::{Error, Result};
 

@@ -3,7 +3,7 @@
 use shared::command::{Command, Nothing};
 
 use super::{Action, Answer, Permit, audit, audit_index, protected, requests};
-use crate::{admin, checks, editing, error::Result, export, import, plans, reading, release, webhook};
+use crate::{admin, backup, checks, editing, error::Result, export, import, plans, reading, release, webhook};
 
 pub enum Routed {
     Answered(Answer),
@@ -71,6 +71,9 @@ pub fn route(permit: &Permit, command: &Command) -> Result<Routed> {
         Command::ApplyPolicy(call) => admin::PolicyChange::prepare(permit, call)?.into(),
         Command::Purge(call) => admin::Purging::prepare(permit, call)?.into(),
         Command::Reindex(_) => admin::Reindexing.into(),
+        Command::ReadBackup(call) => backup::read(permit, call)?.into(),
+        Command::StageBackup(call) => backup::stage(permit, call)?.into(),
+        Command::RestoreBackup(call) => backup::Restoring::prepare(permit, call)?.into(),
         Command::ViewAccess(_) => Answer::new(&Nothing {})?.into(),
         Command::ChangeAccess(change) => change.clone().into(),
         Command::ReadAudit(call) => audit::read(permit, call)?.into(),

@@ -95,7 +95,7 @@ pub(super) fn require_approval(permit: &Permit, page: &Chosen) -> Result<()> {
         Some(Row { status: Stage::Rejected, by, .. }) => {
             refuse!(Conflict, "{by} rejected version {version} of {path}. Edit it, or have it approved")
         }
-        Some(Row { status: Stage::Approved, actor, .. }) => require_second_person(permit, page, &actor),
+        Some(Row { status: Stage::Approved, actor, by, .. }) => require_second_person(permit, page, &actor, &by),
         _ if rules.required || rules.second_person => {
             refuse!(
                 Forbidden,
@@ -106,9 +106,11 @@ pub(super) fn require_approval(permit: &Permit, page: &Chosen) -> Result<()> {
     }
 }
 
-fn require_second_person(permit: &Permit, Chosen { item, version }: &Chosen, approver: &ActorId) -> Result<()> {
+fn require_second_person(permit: &Permit, Chosen { item, version }: &Chosen, id: &ActorId, name: &str) -> Result<()> {
+    // A person's id changes when a backup is restored into another installation.
+    let is_approver = |author: (&ActorId, &str)| author.0 == id || author.1 == name;
     if permit.policy.review.second_person
-        && Lineage::of(permit, item)?.authors(*version, item.live).contains_key(approver)
+        && Lineage::of(permit, item)?.authors(*version, item.live).into_iter().any(is_approver)
     {
         refuse!(
             Forbidden,
@@ -168,7 +170,7 @@ impl Action for Reviewing {
     fn perform(&self, permit: &Permit) -> Result<Performed> {
         for page in &self.pages {
             if self.verdict == Verdict::Approve {
-                require_second_person(permit, page, &permit.caller.actor)?;
+                require_second_person(permit, page, &permit.caller.actor, &permit.caller.name)?;
             }
             record(
                 permit,

@@ -1,0 +1,79 @@
+//! `pressgate backup` and `pressgate restore`.
+
+use std::{
+    fs::File,
+    io::{self, BufReader, BufWriter},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context as _, Result, ensure};
+use serde_json::json;
+
+use crate::{
+    backup,
+    gateway::Target,
+    terminal::{count, print_json},
+};
+
+#[derive(clap::Args)]
+pub struct Backup {
+    /// A new file, or - for standard output
+    file: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+impl Backup {
+    pub fn run(self) -> Result<()> {
+        let (site, name) = (self.target.site()?, self.file.display());
+        if self.file == Path::new("-") {
+            ensure!(!self.json, "with -, standard output is the backup itself. Leave out --json");
+            return backup::take(&site, io::stdout().lock()).map(drop);
+        }
+        ensure!(!self.file.exists(), "{name} exists. Choose another name, or remove it");
+        // Only its owner can read it, and it gets its name only once it is whole.
+        let folder = std::path::absolute(&self.file)?.with_file_name("");
+        let mut file = tempfile::NamedTempFile::new_in(folder).with_context(|| format!("cannot write {name}"))?;
+        let records = backup::take(&site, BufWriter::new(&mut file))?;
+        file.as_file().sync_all()?;
+        file.persist_noclobber(&self.file).with_context(|| format!("cannot write {name}"))?;
+        if self.json {
+            return print_json(&json!({"site": site.name, "file": self.file, "records": records}));
+        }
+        say!(
+            "Wrote {} of the site {} to {name}. It holds drafts and addresses: keep it private",
+            count(records, "record"),
+            site.name
+        )
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Restore {
+    /// What `pressgate backup` wrote, or - for standard input
+    file: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+impl Restore {
+    pub fn run(self) -> Result<()> {
+        let (site, name) = (self.target.site()?, self.file.display());
+        let restored = if self.file == Path::new("-") {
+            backup::restore(&site, io::stdin().lock())
+        } else {
+            backup::restore(
+                &site,
+                BufReader::new(File::open(&self.file).with_context(|| format!("cannot read {name}"))?),
+            )
+        };
+        let message = restored.with_context(|| format!("cannot restore {name}"))?;
+        if self.json { print_json(&json!({"site": site.name, "message": message})) } else { say!("{message}") }
+    }
+}
