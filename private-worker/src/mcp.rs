@@ -59,7 +59,10 @@ async fn answer(gateway: &Gateway, request: &Request<'_>, endpoint: &Resource) -
 
 impl From<Reply> for Response {
     fn from(reply: Reply) -> Self {
-        if reply.body.is_empty() { Self::empty(reply.status) } else { Self::json_text(reply.status, reply.body) }
+        match String::from_utf8(reply.body) {
+            Ok(json) if !json.is_empty() => Self::json_text(reply.status, json),
+            _ => Self::empty(reply.status),
+        }
     }
 }
 
@@ -115,8 +118,9 @@ impl Server for Editor<'_> {
         self.discover(&TOOLS).await
     }
 
-    async fn call_tool(&self, name: &str, arguments: &str) -> Result<String, Failure> {
-        self.call(TOOLS.iter().find(|(_, tool)| tool.name == name).map(|(operation, _)| *operation), arguments).await
+    async fn call_tool(&self, name: &str, arguments: &str) -> Result<Vec<u8>, Failure> {
+        let operation = TOOLS.iter().find(|(_, tool)| tool.name == name).map(|(operation, _)| *operation);
+        self.call(operation, arguments).await.map(String::into_bytes)
     }
 
     async fn resources(&self) -> Result<Vec<&mcp::Resource>, Failure> {

@@ -3,7 +3,7 @@
 //! Crossing into JavaScript is most of what a call costs, so the bindings are declared here as the
 //! runtime has them, without the `worker` crate's wrappers.
 
-use std::time::Duration;
+use std::{cell::RefCell, time::Duration};
 
 use futures_util::{FutureExt as _, StreamExt as _};
 use search_index::{Cache, Store};
@@ -11,7 +11,7 @@ use shared::{limits::MCP_REQUEST_BYTES, out_of_line, refusal::Code};
 use wasm_bindgen::prelude::*;
 use worker::{
     Delay,
-    js_sys::{Array, Date, Object, Promise, Uint8Array},
+    js_sys::{Array, Date, JsString, Object, Promise, Uint8Array},
     wasm_bindgen_futures::{JsFuture, future_to_promise},
     web_sys::{self, Headers, ResponseInit},
 };
@@ -30,8 +30,10 @@ type Callback = Closure<dyn Fn(JsValue) -> Result<JsValue, JsValue>>;
 thread_local! {
     static CALLBACKS: (Callback, Callback) = (Closure::new(answer), Closure::new(fail));
     static CACHE: &'static Cache = Box::leak(Box::new(Cache::new(CACHE_BYTES)));
+    /// The few names that are ever asked for, as strings that the runtime has already decoded.
+    static HEADER_NAMES: RefCell<Vec<(String, JsString)>> = RefCell::default();
     /// Nearly every response has this status and these headers.
-    static USUAL_INIT: Result<ResponseInit, JsValue> = init(&Response::json(200, String::new()));
+    static USUAL_INIT: Result<ResponseInit, JsValue> = init(&Response::json(200, Vec::new()));
 }
 
 #[wasm_bindgen]
@@ -53,6 +55,10 @@ extern "C" {
     type RateLimiter;
     #[wasm_bindgen(method, catch)]
     fn limit(this: &RateLimiter, options: &Options) -> Result<Promise, JsValue>;
+
+    type HeaderList;
+    #[wasm_bindgen(method, js_name = get)]
+    fn value_of(this: &HeaderList, name: &JsString) -> Option<String>;
 
     type Thenable;
     #[wasm_bindgen(method)]
@@ -107,8 +113,7 @@ fn reply(mut response: Response) -> Result<JsValue, JsValue> {
     let is_usual = response.status == 200 && response.content_type == JSON && response.headers.is_empty();
     let init = if is_usual { USUAL_INIT.with(Clone::clone) } else { init(&response) }?;
     // A string would be decoded here and encoded again by the runtime, which copies these bytes.
-    let mut body = std::mem::take(&mut response.body).into_bytes();
-    let body = Some(body.as_mut_slice()).filter(|body| !body.is_empty());
+    let body = Some(response.body.as_mut_slice()).filter(|body| !body.is_empty());
     Ok(web_sys::Response::new_with_opt_u8_array_and_init(body, &init)?.into())
 }
 
@@ -162,7 +167,13 @@ struct Incoming {
 }
 
 fn header(headers: &Headers, name: &str) -> Option<String> {
-    headers.get(name).ok().flatten()
+    HEADER_NAMES.with_borrow_mut(|names| {
+        let known = names.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
+            names.push((name.to_owned(), name.into()));
+            names.len() - 1
+        });
+        headers.unchecked_ref::<HeaderList>().value_of(&names[known].1)
+    })
 }
 
 impl Request for Incoming {

@@ -22,11 +22,11 @@ pub struct Response {
     pub status: u16,
     pub content_type: &'static str,
     pub headers: Vec<(&'static str, String)>,
-    pub body: String,
+    pub body: Vec<u8>,
 }
 
 impl Response {
-    pub fn json(status: u16, body: String) -> Self {
+    pub fn json(status: u16, body: Vec<u8>) -> Self {
         Self { status, content_type: JSON, headers: Vec::new(), body }
     }
 

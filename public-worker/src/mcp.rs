@@ -52,13 +52,13 @@ impl<S: Store> Server for PublicServer<'_, S> {
         Ok(TOOLS.iter().collect())
     }
 
-    async fn call_tool(&self, name: &str, arguments: &str) -> Result<String, Failure> {
+    async fn call_tool(&self, name: &str, arguments: &str) -> Result<Vec<u8>, Failure> {
         Ok(match name {
             "search" => out_of_line(self.0.search(&parse_arguments(arguments)?)).await?,
             "fetch" => out_of_line(self.0.fetch(&parse_arguments(arguments)?)).await?,
             "list_pages" => {
                 let listing = out_of_line(self.0.list(&parse_arguments(arguments)?)).await?;
-                serde_json::to_string(&listing).map_err(|error| Code::Unavailable.because(error.to_string()))?
+                serde_json::to_vec(&listing).map_err(|error| Code::Unavailable.because(error.to_string()))?
             }
             _ => return Err(Failure::Unknown),
         })

@@ -17,8 +17,10 @@ pub async fn get(
 ) -> Result<Response, Refusal> {
     let page = path.strip_prefix("/pages/").and_then(|file| file.rsplit_once('.'));
     let (content_type, body) = match (path, page) {
-        ("/llms.txt", _) => ("text/plain; charset=utf-8", index(site, base).await?),
-        (_, Some((page, "md"))) => ("text/markdown; charset=utf-8", site.with_content(page, None, markdown).await?),
+        ("/llms.txt", _) => ("text/plain; charset=utf-8", index(site, base).await?.into()),
+        (_, Some((page, "md"))) => {
+            ("text/markdown; charset=utf-8", site.with_content(page, None, markdown).await?.into())
+        }
         (_, Some((page, "json"))) => (JSON, site.with_content(page, None, |content| content.to_json()).await?),
         _ => refuse!(NotFound, "this gateway has /mcp, /llms.txt, /pages/{{id}}.md and /pages/{{id}}.json"),
     };
@@ -26,7 +28,7 @@ pub async fn get(
     // Compression on the way makes a tag weak, so it comes back with `W/` in front.
     let is_known = |known: &str| known == "*" || known.trim_start_matches("W/") == tag;
     let is_unchanged = if_none_match.is_some_and(|tags| tags.split(',').map(str::trim).any(is_known));
-    let (status, body) = if is_unchanged { (304, String::new()) } else { (200, body) };
+    let (status, body) = if is_unchanged { (304, Vec::new()) } else { (200, body) };
     Ok(Response { status, content_type, headers: Vec::new(), body }
         .with_header("etag", tag)
         // A cache must ask again each time, or it would outlive an unpublish.

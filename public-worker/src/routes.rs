@@ -63,12 +63,12 @@ fn split_url(url: &str) -> Result<(SiteName, &str, &str), Refusal> {
 async fn health(site: &Site<'_, impl Store>) -> Result<Response, Refusal> {
     match site.with_manifest(|_| ()).await {
         Err(refusal) if refusal.code != Code::NotFound => refuse!(Unavailable, "PUBLIC_CONTENT is unbound or failing"),
-        _ => Ok(Response::json(200, r#"{"status":"ok"}"#.to_owned())),
+        _ => Ok(Response::json(200, br#"{"status":"ok"}"#.to_vec())),
     }
 }
 
 fn preflight() -> Response {
-    Response::json(204, String::new())
+    Response::json(204, Vec::new())
         .with_header("access-control-allow-methods", "GET, POST")
         .with_header("access-control-allow-headers", CORS_ALLOWED_HEADERS)
         .with_header("access-control-max-age", "86400")

@@ -1,98 +1,125 @@
 //! Writes the JSON of large results.
 //!
 //! MCP sends a result twice, the second time escaped as text, and serde_json escapes a byte at a
-//! time. On the public gateway that cost more than the search did.
+//! time. On the public gateway that cost more than the search did. What is written here stays
+//! bytes, since making a `String` of them would check them all again.
 
-const BLOCK: usize = 16;
+/// After a rare control character, the rest of its piece is escaped a byte at a time.
+const PIECE_BYTES: usize = 2048;
 
-/// Appends `text` as a JSON string.
-#[cfg_attr(target_arch = "wasm32", target_feature(enable = "simd128"))]
-pub fn push_quoted(json: &mut String, text: &str) {
-    json.push('"');
-    let mut copied = 0;
-    for (at, byte) in to_escape(text.as_bytes()) {
-        json.push_str(&text[copied..at]);
-        match byte {
-            b'"' => json.push_str("\\\""),
-            b'\\' => json.push_str("\\\\"),
-            b'\n' => json.push_str("\\n"),
-            b'\r' => json.push_str("\\r"),
-            b'\t' => json.push_str("\\t"),
-            control => json.push_str(&format!("\\u{control:04x}")),
-        }
-        copied = at + 1;
+/// Appends UTF-8 text as a JSON string.
+pub fn push_quoted(json: &mut Vec<u8>, text: &[u8]) {
+    json.push(b'"');
+    for piece in text.chunks(PIECE_BYTES) {
+        #[cfg(target_arch = "wasm32")]
+        let piece = vector::push_blocks(json, piece);
+        push_escaped(json, piece);
     }
-    json.push_str(&text[copied..]);
-    json.push('"');
+    json.push(b'"');
 }
 
-/// Each byte that a JSON string cannot hold as it is, and where it is.
-pub(crate) fn to_escape(bytes: &[u8]) -> ToEscape<'_> {
-    ToEscape { bytes, scanned: 0, marks: 0 }
+fn push_escaped(json: &mut Vec<u8>, text: &[u8]) {
+    for &byte in text {
+        match byte {
+            b'"' | b'\\' => json.extend_from_slice(&[b'\\', byte]),
+            b'\n' => json.extend_from_slice(b"\\n"),
+            b'\r' => json.extend_from_slice(b"\\r"),
+            b'\t' => json.extend_from_slice(b"\\t"),
+            ..0x20 => json.extend_from_slice(format!("\\u{byte:04x}").as_bytes()),
+            _ => json.push(byte),
+        }
+    }
 }
 
-pub(crate) struct ToEscape<'a> {
-    bytes: &'a [u8],
-    scanned: usize,
-    /// What is left to report of the last block that was scanned.
-    marks: u16,
-}
+/// Markdown has a line end or a quote every few dozen bytes, and a branch for each is mispredicted.
+#[cfg(target_arch = "wasm32")]
+mod vector {
+    use std::arch::wasm32::*;
 
-impl Iterator for ToEscape<'_> {
-    type Item = (usize, u8);
+    const BLOCK: usize = 16;
+    const HALF: usize = BLOCK / 2;
+
+    /// By which of eight bytes need a backslash, the lane that each byte of their escape comes from.
+    /// Lane 8 has the backslash.
+    static SPREADS: [[u8; BLOCK]; 1 << HALF] = {
+        let mut spreads = [[HALF as u8; BLOCK]; 1 << HALF];
+        let mut index = 0;
+        while index < spreads.len() * HALF {
+            let (marks, lane) = (index / HALF, index % HALF);
+            spreads[marks][lane + (marks % (2 << lane)).count_ones() as usize] = lane as u8;
+            index += 1;
+        }
+        spreads
+    };
+
+    /// Appends the text's first blocks, escaped, and returns the rest.
+    #[target_feature(enable = "simd128")]
+    pub fn push_blocks<'a>(json: &mut Vec<u8>, mut text: &'a [u8]) -> &'a [u8] {
+        let mut end = json.len();
+        // With room made beforehand the loop calls nothing, and V8 keeps its constants in registers.
+        json.resize(end + 2 * text.len(), 0);
+        let written = json.as_mut_slice();
+        while let Some((block, rest)) = text.split_first_chunk()
+            && let Some([(low, low_length), (high, high_length)]) = escape(block)
+            && let Some(room) = written.get_mut(end..end + 2 * BLOCK)
+        {
+            room[..BLOCK].copy_from_slice(&low);
+            room[low_length..][..BLOCK].copy_from_slice(&high);
+            (text, end) = (rest, end + low_length + high_length);
+        }
+        json.truncate(end);
+        text
+    }
+
+    /// Each half of the block escaped, with its length. `None` if a byte has no escape of two bytes.
+    #[inline]
+    #[target_feature(enable = "simd128")]
+    fn escape(block: &[u8; BLOCK]) -> Option<[([u8; BLOCK], usize); 2]> {
+        let (text, backslashes) = (load(block), u8x16_splat(b'\\'));
+        let is_control = u8x16_lt(text, u8x16_splat(0x20));
+        let letters = u8x16_swizzle(u8x16(0, 0, 0, 0, 0, 0, 0, 0, 0, b't', b'n', 0, 0, b'r', 0, 0), text);
+        if v128_any_true(v128_and(is_control, u8x16_eq(letters, u8x16_splat(0)))) {
+            return None;
+        }
+        let is_special = v128_or(u8x16_eq(text, u8x16_splat(b'"')), u8x16_eq(text, backslashes));
+        let [low_marks, high_marks] = u8x16_bitmask(v128_or(is_control, is_special)).to_le_bytes();
+        let text = v128_bitselect(letters, text, is_control);
+        Some([
+            spread(u64x2_shuffle::<0, 2>(text, backslashes), low_marks),
+            spread(u64x2_shuffle::<1, 2>(text, backslashes), high_marks),
+        ])
+    }
 
     #[inline]
-    #[cfg_attr(target_arch = "wasm32", target_feature(enable = "simd128"))]
-    fn next(&mut self) -> Option<(usize, u8)> {
-        while self.marks == 0 {
-            let rest = self.bytes.get(self.scanned..)?;
-            self.marks = match rest.first_chunk() {
-                Some(block) => marks_of_block(block),
-                None => marks_of(rest),
-            };
-            self.scanned += BLOCK;
-        }
-        let at = self.scanned - BLOCK + self.marks.trailing_zeros() as usize;
-        self.marks &= self.marks - 1;
-        Some((at, self.bytes[at]))
+    #[target_feature(enable = "simd128")]
+    fn spread(half: v128, marks: u8) -> ([u8; BLOCK], usize) {
+        let spread = u8x16_swizzle(half, load(&SPREADS[usize::from(marks)]));
+        let bits = u128::from(u64x2_extract_lane::<0>(spread)) | u128::from(u64x2_extract_lane::<1>(spread)) << 64;
+        (bits.to_le_bytes(), HALF + marks.count_ones() as usize)
     }
-}
 
-/// One bit for each byte that needs escaping, of at most a block.
-fn marks_of(bytes: &[u8]) -> u16 {
-    bytes.iter().rev().fold(0, |marks, byte| marks << 1 | u16::from(matches!(byte, ..0x20 | b'"' | b'\\')))
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-fn marks_of_block(block: &[u8; BLOCK]) -> u16 {
-    marks_of(block)
-}
-
-#[cfg(target_arch = "wasm32")]
-#[inline]
-#[target_feature(enable = "simd128")]
-fn marks_of_block(block: &[u8; BLOCK]) -> u16 {
-    use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_lt, u8x16_splat, u64x2, v128_or};
-    let bits = u128::from_le_bytes(*block);
-    let block = u64x2(bits as u64, (bits >> 64) as u64);
-    let specials = v128_or(u8x16_eq(block, u8x16_splat(b'"')), u8x16_eq(block, u8x16_splat(b'\\')));
-    u8x16_bitmask(v128_or(specials, u8x16_lt(block, u8x16_splat(0x20))))
+    #[inline]
+    #[target_feature(enable = "simd128")]
+    fn load(bytes: &[u8; BLOCK]) -> v128 {
+        let bits = u128::from_le_bytes(*bytes);
+        u64x2(bits as u64, (bits >> 64) as u64)
+    }
 }
 
 /// An object that is being written. Dropping it closes it. Its keys must need no escaping.
-pub struct Object<'a>(&'a mut String);
+pub struct Object<'a>(&'a mut Vec<u8>);
 
 /// A list of objects that is being written. Dropping it closes it.
-pub struct List<'a>(&'a mut String);
+pub struct List<'a>(&'a mut Vec<u8>);
 
 impl<'a> Object<'a> {
-    pub fn open(json: &'a mut String) -> Self {
-        json.push('{');
+    pub fn open(json: &'a mut Vec<u8>) -> Self {
+        json.push(b'{');
         Self(json)
     }
 
     pub fn text(&mut self, key: &'static str, text: &str) -> &mut Self {
-        push_quoted(self.key(key), text);
+        push_quoted(self.key(key), text.as_bytes());
         self
     }
 
@@ -102,28 +129,30 @@ impl<'a> Object<'a> {
 
     /// `json` is already JSON.
     pub fn raw(&mut self, key: &'static str, json: &str) -> &mut Self {
-        self.key(key).push_str(json);
+        self.key(key).extend_from_slice(json.as_bytes());
         self
     }
 
     pub fn list(&mut self, key: &'static str) -> List<'_> {
-        self.key(key).push('[');
+        self.key(key).push(b'[');
         List(self.0)
     }
 
-    #[inline]
-    fn key(&mut self, key: &'static str) -> &mut String {
-        self.0.push_str(if self.0.ends_with('{') { "\"" } else { ",\"" });
-        self.0.push_str(key);
-        self.0.push_str("\":");
+    fn key(&mut self, key: &'static str) -> &mut Vec<u8> {
+        if self.0.last() != Some(&b'{') {
+            self.0.push(b',');
+        }
+        self.0.push(b'"');
+        self.0.extend_from_slice(key.as_bytes());
+        self.0.extend_from_slice(b"\":");
         self.0
     }
 }
 
 impl List<'_> {
     pub fn object(&mut self) -> Object<'_> {
-        if !self.0.ends_with('[') {
-            self.0.push(',');
+        if self.0.last() != Some(&b'[') {
+            self.0.push(b',');
         }
         Object::open(self.0)
     }
@@ -131,13 +160,13 @@ impl List<'_> {
 
 impl Drop for Object<'_> {
     fn drop(&mut self) {
-        self.0.push('}');
+        self.0.push(b'}');
     }
 }
 
 impl Drop for List<'_> {
     fn drop(&mut self) {
-        self.0.push(']');
+        self.0.push(b']');
     }
 }
 
@@ -153,14 +182,14 @@ mod tests {
 
         #[test]
         fn any_text_reads_back_as_it_was(text in "([\\x00-\\x7f]|[\"\\\\{\\[]|\\PC| plain words ){0,30}") {
-            let mut written = String::new();
+            let mut written = Vec::new();
             let mut object = Object::open(&mut written);
             let mut list = object.text("a", &text).optional_text("absent", None).list("b");
             list.object().text("c", &text);
             list.object().raw("d", "{}");
             drop(list);
             drop(object);
-            let read: Value = serde_json::from_str(&written).unwrap();
+            let read: Value = serde_json::from_slice(&written).unwrap();
             prop_assert_eq!(read, json!({"a": text, "b": [{"c": text}, {"d": {}}]}));
         }
     }

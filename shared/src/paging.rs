@@ -1,9 +1,11 @@
 //! Splits long text into results that a client will not cut.
 
-use crate::{json, limits::RESULT_PAGE_BYTES, refusal::Refusal, refuse};
+use crate::{limits::RESULT_PAGE_BYTES, refusal::Refusal, refuse};
 
 /// What a control character counts for, where a letter counts for 1.
-const CONTROL_WEIGHT: usize = 7;
+const CONTROL_WEIGHT: u8 = 7;
+/// Few enough bytes that one byte holds their weight.
+const BLOCK: usize = 32;
 
 /// The part of `text` that starts at `cursor`, and the cursor of the part after it.
 ///
@@ -25,24 +27,38 @@ pub fn part<'a>(text: &'a str, stamp: &str, cursor: Option<&str>) -> Result<(&'a
 }
 
 fn fitting_length(text: &str) -> usize {
-    let mut end = text.len().min(RESULT_PAGE_BYTES);
-    if end * CONTROL_WEIGHT > RESULT_PAGE_BYTES {
-        let mut extra = 0;
-        // A result is sent as JSON and again as JSON text, so escaped bytes count for more.
-        for (at, byte) in json::to_escape(&text.as_bytes()[..end]) {
-            if at + extra >= RESULT_PAGE_BYTES {
-                break;
-            }
-            extra += if matches!(byte, b'"' | b'\\' | b'\n' | b'\r' | b'\t') { 1 } else { CONTROL_WEIGHT - 1 };
-            end = end.min((RESULT_PAGE_BYTES - extra).max(at));
-        }
+    if text.len() <= RESULT_PAGE_BYTES / usize::from(CONTROL_WEIGHT) {
+        return text.len();
     }
+    let end = fitting_bytes(text.as_bytes());
     if end == text.len() {
         return end;
     }
     let end = text.floor_char_boundary(end);
     let line_end = text[..end].rfind('\n').filter(|&newline| newline > end / 2);
     line_end.map_or(end, |newline| newline + 1)
+}
+
+/// A result is sent as JSON and again as JSON text, so escaped bytes count for more.
+#[cfg_attr(target_arch = "wasm32", target_feature(enable = "simd128"))]
+fn fitting_bytes(text: &[u8]) -> usize {
+    let (blocks, rest) = text.as_chunks::<BLOCK>();
+    let mut weight = 0;
+    for (index, block) in blocks.iter().enumerate() {
+        weight += usize::from(block.iter().fold(0, |sum, byte| sum + weight_of(*byte)));
+        if weight > RESULT_PAGE_BYTES {
+            return index * BLOCK;
+        }
+    }
+    weight += rest.iter().map(|byte| usize::from(weight_of(*byte))).sum::<usize>();
+    if weight > RESULT_PAGE_BYTES { blocks.len() * BLOCK } else { text.len() }
+}
+
+/// Written without branches, so that a block is weighed at once.
+#[inline]
+fn weight_of(byte: u8) -> u8 {
+    let has_short_escape = (byte == b'"') | (byte == b'\\') | (byte == b'\n') | (byte == b'\r') | (byte == b'\t');
+    1 + u8::from(has_short_escape) + u8::from((byte < 0x20) & !has_short_escape) * (CONTROL_WEIGHT - 1)
 }
 
 #[cfg(test)]

@@ -24,10 +24,10 @@ impl Server for Echo {
         Ok(Vec::new())
     }
 
-    async fn call_tool(&self, name: &str, arguments: &str) -> Result<String, Failure> {
+    async fn call_tool(&self, name: &str, arguments: &str) -> Result<Vec<u8>, Failure> {
         match name {
-            "echo" => Ok(arguments.to_owned()),
-            "flood" => Ok(json!({"text": "x".repeat(TOOL_RESULT_BYTES / 2)}).to_string()),
+            "echo" => Ok(arguments.into()),
+            "flood" => Ok(json!({"text": "x".repeat(TOOL_RESULT_BYTES / 2)}).to_string().into()),
             "refuse" => Err(Code::Forbidden.because("ask an owner").into()),
             _ => Err(Failure::Unknown),
         }
@@ -49,7 +49,7 @@ impl Server for Echo {
 fn post(headers: &[(&str, &str)], body: impl ToString) -> (u16, Value) {
     let header = |name: &str| headers.iter().find(|(known, _)| *known == name).map(|(_, value)| value.to_string());
     let reply = pollster::block_on(serve(&Echo, header, body.to_string().as_bytes()));
-    (reply.status, if reply.body.is_empty() { Value::Null } else { serde_json::from_str(&reply.body).unwrap() })
+    (reply.status, if reply.body.is_empty() { Value::Null } else { serde_json::from_slice(&reply.body).unwrap() })
 }
 
 fn request(method: &str, params: Value) -> Value {

@@ -16,8 +16,11 @@ fields.margin = { kind = "text", allow = ["read"] }
 fields.body = { kind = "markdown", allow = ["read", "public"] }
 `;
 
-/** Every byte that JSON escapes, at every offset in a block of the vectorized scan. */
-const AWKWARD = Array.from({ length: 17 }, (_, offset) => `${"é".repeat(offset)}${"x".repeat(offset)}"\\\t\u0001\u001f \u007f\n`).join("");
+/** Bytes that JSON escapes: at every offset in a block of the vectorized writer, and in every pattern of eight. */
+const AWKWARD = [
+  ...Array.from({ length: 17 }, (_, offset) => `${"é".repeat(offset)}${"x".repeat(offset)}"\\\t\u0001\u001f \u007f\n`),
+  ...Array.from({ length: 512 }, (_, marks) => Array.from("abcdefgh", (letter, at) => ((marks >> at) & 1 ? '"\\\t\n'[at % 4] : letter)).join("") + (marks === 255 ? "12345678" : "")),
+].join("");
 
 const FILES = {
   "pressgate.toml": POLICY,

@@ -1,21 +1,28 @@
 //! Turns public pages into one segment and its packs.
 
-use std::{cmp::Reverse, collections::BTreeMap, io};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+    io,
+};
 
 use rustc_hash::FxHashMap;
 
 use super::{
-    BlobId, Entry, Facet, Key, PairFilters, Record, Segment, inverted::InvertedWriter, segment::Header, table::Table,
+    BlobId, Entry, Facet, Key, PairFilters, Record, Segment,
+    inverted::InvertedWriter,
+    segment::{Filed, Parts},
+    table::Table,
 };
 use crate::{
-    ranking::{Signature, rarity, stable_hash},
+    ranking::{Signature, Usage, stable_hash},
     sanitize::{PublicPage, Visible},
-    text::{Analyzer, Role, for_each_token, spelled},
+    text::{Analyzer, Role, for_each_token, implied_zeros, spelled},
 };
 
 /// The most that a pack holds on average. Smaller packs cost more KV writes, and larger ones more
 /// CPU for each hit that is not cached.
-const PACK_BYTES: usize = 320 * 1024;
+const PACK_BYTES: usize = 192 * 1024;
 /// With fewer, a search for a phrase can read them all, and a publish is spared a KV write.
 const FEWEST_PACKS_WITH_PAIR_FILTERS: usize = 4;
 /// How many more times a heading's words count than the others.
@@ -24,14 +31,16 @@ const HEADING_REPEATS: usize = 2;
 const MOST_REMEMBERED_WORDS: usize = 100_000;
 
 /// Takes pages one at a time, so that only their records stay in memory.
+#[derive(Default)]
 pub struct SegmentBuilder {
     index: InvertedWriter,
     facets: Vec<Facet>,
     entries: Vec<Entry>,
     /// Each page's most frequent topics, with their counts.
     main_topics: Vec<Vec<(u64, u32)>>,
-    pages_by_topic: FxHashMap<u64, usize>,
+    topic_usage: FxHashMap<u64, Usage>,
     names: Vec<String>,
+    keys: Vec<Filed>,
     pair_filters: Vec<Vec<u8>>,
     /// Each with the hash of its page's id.
     records: Vec<(u64, Vec<u8>)>,
@@ -49,43 +58,31 @@ struct KnownWord {
 
 #[derive(Default)]
 struct Analyzed {
-    terms: String,
     /// The hash of each one's spelling.
     words: Vec<u64>,
     topics: FxHashMap<u64, u32>,
 }
 
 impl SegmentBuilder {
-    pub fn new() -> io::Result<Self> {
-        Ok(Self {
-            index: InvertedWriter::new().map_err(io::Error::other)?,
-            facets: Vec::new(),
-            entries: Vec::new(),
-            main_topics: Vec::new(),
-            pages_by_topic: FxHashMap::default(),
-            names: Vec::new(),
-            pair_filters: Vec::new(),
-            records: Vec::new(),
-            known_words: FxHashMap::default(),
-        })
-    }
-
     /// Returns the page's number in the segment. A segment holds at most 65,535.
     pub fn add(&mut self, page: &PublicPage) -> io::Result<u32> {
         let page = page.visible();
         let number = u16::try_from(self.entries.len() + 1).map_err(io::Error::other)? - 1;
         let (analyzer, mut text) = (Analyzer::of(page.locale()), Analyzed::default());
         self.analyze(analyzer, &page.title, &mut text);
-        let title = text.terms.clone();
+        // The page about `1.20` is also the one about `1.20.0`.
+        implied_zeros(&page.title).for_each(|pair| self.index.add(&pair));
         text.topics.values_mut().for_each(|count| *count *= 2);
         for passage in &page.passages {
-            text.terms.push('\n');
+            self.index.end_passage();
             self.analyze(analyzer, &passage.text, &mut text);
             if passage.heading_length > 0 {
-                text.terms += &analyzer.terms(&passage.text[..passage.heading_length]).repeat(HEADING_REPEATS);
+                let terms = analyzer.terms(&passage.text[..passage.heading_length]).repeat(HEADING_REPEATS);
+                terms.split_terminator(' ').for_each(|term| self.index.add(term));
             }
         }
-        self.index.add(&text.terms, &title, &keys(page)).map_err(io::Error::other)?;
+        self.index.end_passage();
+        self.keys.extend(keys(page).into_iter().map(|key| Filed { key: key.into(), page: number.into() }));
         let group = if page.locale().is_some() { &page.address.translation_key } else { page.id.as_str() };
         let facet = self.facet_of(page);
         self.entries.push(Entry {
@@ -110,13 +107,13 @@ impl SegmentBuilder {
         }
         for_each_token(text, |token, role| {
             if matches!(role, Role::Pair | Role::Character | Role::Major) {
-                return analyzed.terms.extend([token, " "]);
+                return self.index.add(token);
             }
             let word = match known.get(token) {
                 Some(word) => word,
                 None => known.entry(token.to_owned()).or_insert(KnownWord::of(analyzer, token, role)),
             };
-            analyzed.terms.extend([&word.term, " "]);
+            self.index.add(&word.term);
             analyzed.words.extend(role.is_primary().then_some(word.spelled));
             if let Some(topic) = word.topic {
                 *analyzed.topics.entry(topic).or_default() += 1;
@@ -125,15 +122,20 @@ impl SegmentBuilder {
     }
 
     fn add_topics(&mut self, mut topics: Vec<(u64, u32)>) {
-        topics.iter().for_each(|(topic, _)| *self.pages_by_topic.entry(*topic).or_default() += 1);
+        for &(topic, count) in &topics {
+            let usage = self.topic_usage.entry(topic).or_default();
+            usage.pages += 1;
+            usage.occurrences += count as usize;
+        }
         topics.sort_unstable_by_key(|&(topic, count)| Reverse((count, topic)));
         self.main_topics.push(topics[..topics.len().min(Signature::TERMS)].to_vec());
     }
 
-    /// A topic's rarity is judged within the segment, which a sweep makes large enough to tell.
+    /// A topic's weight is judged within the segment, which a sweep makes large enough to tell.
     fn signatures(&self) -> Vec<Signature> {
         let weigh = |&(topic, count): &(u64, u32)| {
-            (topic, (1.0 + (count as f32).ln()) * rarity(self.pages_by_topic[&topic], self.entries.len()))
+            let usage = self.topic_usage[&topic];
+            (topic, (1.0 + (count as f32).ln()) * usage.rarity(self.entries.len()) * usage.burstiness())
         };
         self.main_topics.iter().map(|topics| Signature::of(&topics.iter().map(weigh).collect::<Vec<_>>())).collect()
     }
@@ -156,28 +158,30 @@ impl SegmentBuilder {
         mut store_pack: impl AsyncFnMut(Vec<u8>) -> Result<BlobId, E>,
     ) -> Result<Vec<u8>, E> {
         let signatures = self.signatures();
-        drop((self.known_words, self.pages_by_topic));
-        let index = self.index.finish().map_err(io::Error::other)?;
+        drop((self.known_words, self.topic_usage));
+        let index = self.index.finish(&self.entries)?;
         let bytes: usize = self.records.iter().map(|(_, record)| record.len()).sum();
         let buckets = bytes.div_ceil(PACK_BYTES).next_power_of_two() as u64;
         let mut packs = BTreeMap::<u64, Vec<_>>::new();
         for (page, (hash, record)) in self.records.into_iter().enumerate() {
             packs.entry(hash % buckets).or_default().push((hash, page, record));
         }
-        let mut header = Header { packs: Vec::new(), pair_filters: None, facets: self.facets };
+        let mut stored = Vec::new();
         for mut members in packs.into_values() {
             members.sort_unstable_by_key(|(hash, ..)| *hash);
             for (slot, (_, page, _)) in members.iter().enumerate() {
-                self.entries[*page].pack = (header.packs.len() as u16).into();
+                self.entries[*page].pack = (stored.len() as u16).into();
                 self.entries[*page].slot = (slot as u16).into();
             }
             let pack = Table::write(&members.into_iter().map(|(.., record)| record).collect::<Vec<_>>());
-            header.packs.push(store_pack(pack).await?);
+            stored.push(store_pack(pack).await?.into());
         }
-        if header.packs.len() >= FEWEST_PACKS_WITH_PAIR_FILTERS {
-            header.pair_filters = Some(store_pack(PairFilters::write(&self.pair_filters)).await?);
+        let mut pair_filters = None;
+        if stored.len() >= FEWEST_PACKS_WITH_PAIR_FILTERS {
+            pair_filters = Some(store_pack(PairFilters::write(&self.pair_filters)).await?.into());
         }
-        Ok(Segment::write(&header, &self.entries, &signatures, &self.names, &index).map_err(io::Error::other)?)
+        let Self { facets, entries, names, keys, .. } = self;
+        Ok(Segment::write(Parts { packs: stored, pair_filters, facets, entries, signatures, names, keys, index }))
     }
 }
 
@@ -189,7 +193,7 @@ impl KnownWord {
     }
 }
 
-fn keys(page: &Visible) -> Vec<String> {
+fn keys(page: &Visible) -> BTreeSet<u64> {
     let own = [Key::Id(page.id.as_str()), Key::Url(&page.address.url), Key::Title(&page.title)];
-    own.into_iter().chain(page.address.aliases.iter().map(|alias| Key::Alias(alias))).filter_map(Key::term).collect()
+    own.into_iter().chain(page.address.aliases.iter().map(|alias| Key::Alias(alias))).filter_map(Key::hash).collect()
 }

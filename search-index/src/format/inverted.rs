@@ -1,179 +1,262 @@
-//! A segment's tantivy index, kept in one blob and read without a copy.
+//! For each term, the pages that have it and the passages where they do.
 //!
-//! A term's positions are the numbers of the passages that hold it, not of its words. They take a
-//! third of the space, and they lead straight to the snippet.
+//! A general engine would serve, but a new isolate spends more on compiling its code than on the
+//! search. This is an FST from each term to its list, and a list is bits:
+//!
+//! | Part | Holds |
+//! | --- | --- |
+//! | Head | The number of pages and of occurrences, and the widths of the next part's numbers |
+//! | For each page | Its distance from the one before, the term's count, and whether the title has it |
+//! | For each page | The passage of each occurrence, in Elias-Fano code |
+//!
+//! That code's length follows from the count and the page's number of passages, so a reader skips
+//! to a page's passages without any stored offsets.
 
-use std::{io, path::Path, sync::Arc};
+use std::io;
 
-use tantivy::{
-    Directory, Index, IndexSettings, InvertedIndexReader, SegmentReader, SingleSegmentIndexWriter, TantivyDocument,
-    directory::{
-        FileHandle, OwnedBytes, RamDirectory, WatchCallback, WatchHandle, WritePtr,
-        error::{DeleteError, OpenReadError, OpenWriteError},
-    },
-    index::SegmentId,
-    schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions},
-    tokenizer::{Token, TokenStream, Tokenizer, TokenizerManager},
+use fst::{Automaton, IntoStreamer as _, Map, MapBuilder, Streamer as _};
+use rustc_hash::FxHashMap;
+
+use super::{
+    Entry, Unreadable,
+    bits::{BitReader, BitWriter, width_of},
 };
 
-use super::{Unreadable, table::Table};
+/// The width of a width.
+const WIDTH: usize = 5;
 
-const TEXT: Field = Field::from_field_id(0);
-const TITLE: Field = Field::from_field_id(1);
-const KEYS: Field = Field::from_field_id(2);
-/// The files of a one-segment index, by their extensions.
-const FILES: [&str; 6] = ["term", "idx", "pos", "fieldnorm", "fast", "store"];
-/// This sizes the first hash table. It is no limit.
-const WRITER_BYTES: usize = 1 << 20;
-
-fn schema() -> Schema {
-    let mut schema = Schema::builder();
-    for (name, tokenizer, record) in [
-        ("text", "terms", IndexRecordOption::WithFreqsAndPositions),
-        ("title", "terms", IndexRecordOption::Basic),
-        ("keys", "raw", IndexRecordOption::Basic),
-    ] {
-        let indexing = TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(record);
-        schema.add_text_field(name, TextOptions::default().set_indexing_options(indexing.set_fieldnorms(false)));
-    }
-    schema.build()
+#[derive(Default)]
+pub struct InvertedWriter {
+    /// Each term's passages, which are numbered through the whole segment.
+    occurrences: FxHashMap<Box<str>, Vec<u32>>,
+    passages: u32,
 }
-
-pub struct InvertedWriter(SingleSegmentIndexWriter, RamDirectory);
 
 impl InvertedWriter {
-    pub fn new() -> tantivy::Result<Self> {
-        let tokenizers = TokenizerManager::default();
-        tokenizers.register("terms", Terms::default());
-        let settings = IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
-        let builder = Index::builder().schema(schema()).settings(settings).tokenizers(tokenizers);
-        let directory = RamDirectory::create();
-        Ok(Self(builder.single_segment_index_writer(directory.clone(), WRITER_BYTES)?, directory))
+    pub fn add(&mut self, term: &str) {
+        match self.occurrences.get_mut(term) {
+            Some(passages) => passages.push(self.passages),
+            None => drop(self.occurrences.insert(term.into(), vec![self.passages])),
+        }
     }
 
-    /// A space follows each term, and a line end each passage.
-    pub fn add(&mut self, text: &str, title: &str, keys: &[String]) -> tantivy::Result<()> {
-        let mut document = TantivyDocument::new();
-        document.add_text(TEXT, text);
-        document.add_text(TITLE, title);
-        keys.iter().for_each(|key| document.add_text(KEYS, key));
-        self.0.add_document(document)
+    pub fn end_passage(&mut self) {
+        self.passages += 1;
     }
 
-    pub fn finish(self) -> tantivy::Result<Vec<u8>> {
-        let index = self.0.finalize()?;
-        let segment = index.searchable_segment_ids()?.first().map(|id| id.uuid_string()).unwrap_or_default();
-        let read = |extension| self.1.atomic_read(Path::new(&format!("{segment}.{extension}")));
-        Ok(Table::write(&FILES.into_iter().map(read).collect::<Result<Vec<_>, _>>()?))
-    }
-}
-
-/// Hands tantivy the terms that the analyzer has already made.
-#[derive(Clone, Default)]
-struct Terms(Token);
-
-struct TermStream<'a> {
-    rest: &'a str,
-    token: &'a mut Token,
-}
-
-impl Tokenizer for Terms {
-    type TokenStream<'a> = TermStream<'a>;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
-        self.0.position = 0;
-        TermStream { rest: text, token: &mut self.0 }
+    /// Returns the dictionary and the lists. `entries` tell which passages are whose.
+    pub fn finish(self, entries: &[Entry]) -> io::Result<[Vec<u8>; 2]> {
+        let (mut owners, mut firsts) = (Vec::with_capacity(self.passages as usize), vec![0]);
+        for (page, entry) in (0..=u16::MAX).zip(entries) {
+            owners.resize(owners.len() + entry.passages.get() as usize, page);
+            firsts.push(owners.len() as u32);
+        }
+        let mut terms: Vec<_> = self.occurrences.into_iter().collect();
+        terms.sort_unstable();
+        let (mut dictionary, mut lists) = (MapBuilder::memory(), BitWriter::default());
+        for (term, passages) in terms {
+            dictionary.insert(&*term, lists.align() as u64).map_err(io::Error::other)?;
+            let page_of = |passage: &u32| usize::from(owners[*passage as usize]);
+            let runs = passages.chunk_by(|a, b| page_of(a) == page_of(b));
+            write_list(&mut lists, &runs.map(|run| (page_of(&run[0]), run)).collect::<Vec<_>>(), &firsts);
+        }
+        Ok([dictionary.into_inner().map_err(io::Error::other)?, lists.finish()])
     }
 }
 
-impl TokenStream for TermStream<'_> {
-    fn advance(&mut self) -> bool {
-        let passage = self.rest.trim_start_matches('\n');
-        self.token.position += self.rest.len() - passage.len();
-        let Some((term, rest)) = passage.split_once(' ') else { return false };
-        term.clone_into(&mut self.token.text);
-        self.rest = rest;
-        true
+/// Takes each page with its occurrences, and the first passage of every page of the segment.
+fn write_list(bits: &mut BitWriter, pages: &[(usize, &[u32])], firsts: &[u32]) {
+    let gap = |at: usize| (pages[at].0 - at.checked_sub(1).map_or(0, |before| pages[before].0 + 1)) as u32;
+    let repeats = |at: usize| pages[at].1.len() as u32 - 1;
+    let widest = |number: &dyn Fn(usize) -> u32| width_of((0..pages.len()).map(number).fold(0, u32::max));
+    let (more_pages, gap_width, repeats_width) = (pages.len() as u32 - 1, widest(&gap), widest(&repeats));
+    for width in [gap_width, repeats_width, width_of(more_pages)] {
+        bits.push(width as u32, WIDTH);
     }
-
-    fn token(&self) -> &Token {
-        self.token
+    bits.push(more_pages, width_of(more_pages));
+    bits.push((0..pages.len()).map(repeats).sum(), sum_width(width_of(more_pages), repeats_width));
+    for (at, (page, passages)) in pages.iter().enumerate() {
+        bits.push(u32::from(passages[0] == firsts[*page]), 1);
+        bits.push(gap(at), gap_width);
+        bits.push(repeats(at), repeats_width);
     }
-
-    fn token_mut(&mut self) -> &mut Token {
-        self.token
-    }
-}
-
-pub struct Inverted {
-    pub text: Arc<InvertedIndexReader>,
-    pub title: Arc<InvertedIndexReader>,
-    pub keys: Arc<InvertedIndexReader>,
-}
-
-impl Inverted {
-    /// The schema is fixed, so no `meta.json` is kept. Compiling its parser would slow each cold start.
-    pub fn open(files: OwnedBytes, pages: u32) -> Result<Self, Unreadable> {
-        let open = || {
-            let index = Index::create(Files(files), schema(), IndexSettings::default())?;
-            let reader =
-                SegmentReader::open(&index.segment(index.new_segment_meta(SegmentId::generate_random(), pages)))?;
-            let field = |field| reader.inverted_index(field);
-            tantivy::Result::Ok(Self { text: field(TEXT)?, title: field(TITLE)?, keys: field(KEYS)? })
-        };
-        open().map_err(|_| Unreadable)
+    for &(page, passages) in pages {
+        let (low_width, length) = code_of(passages.len() as u32, firsts[page + 1] - firsts[page]);
+        let (end, mut high) = (bits.at + length, 0);
+        for passage in passages.iter().map(|passage| passage - firsts[page]) {
+            bits.at += ((passage >> low_width) - high) as usize;
+            high = passage >> low_width;
+            bits.push(1, 1);
+            bits.push(passage - (high << low_width), low_width);
+        }
+        bits.at = end;
     }
 }
 
-/// The same bytes as `part`, which is a slice of `whole`, under `whole`'s ownership.
-pub fn share(whole: &OwnedBytes, part: &[u8]) -> OwnedBytes {
-    let start = part.as_ptr().addr() - whole.as_ptr().addr();
-    whole.slice(start..start + part.len())
+/// The width of the sum of a list's repeats.
+fn sum_width(pages_width: usize, repeats_width: usize) -> usize {
+    if repeats_width == 0 { 0 } else { (pages_width + repeats_width).min(u32::BITS as usize) }
 }
 
-/// A directory that keeps nothing written to it. `RamDirectory` would copy every file.
-#[derive(Clone, Debug)]
-struct Files(OwnedBytes);
+/// For `count` occurrences in a page of so many passages: how many low bits of each are written
+/// as they are, and the length of the whole. The rest of each is written as its rise, in zeros.
+#[inline]
+fn code_of(count: u32, passages: u32) -> (usize, usize) {
+    let low_width = count.leading_zeros().saturating_sub(passages.leading_zeros()) as usize;
+    (low_width, count as usize * (low_width + 1) + (passages >> low_width) as usize)
+}
 
-impl Files {
-    fn file(&self, path: &Path) -> Result<&[u8], OpenReadError> {
-        let name = path.to_str().unwrap_or_default();
-        let row = FILES.iter().position(|extension| name.ends_with(extension));
-        row.and_then(|row| Table::read(&self.0).ok()?.row(row).ok())
-            .ok_or_else(|| OpenReadError::FileDoesNotExist(path.into()))
+pub struct Inverted<'a> {
+    dictionary: Map<&'a [u8]>,
+    lists: &'a [u8],
+}
+
+impl<'a> Inverted<'a> {
+    pub fn read(dictionary: &'a [u8], lists: &'a [u8]) -> Result<Self, Unreadable> {
+        Ok(Self { dictionary: Map::new(dictionary).map_err(|_| Unreadable)?, lists })
+    }
+
+    pub fn get(&self, term: &str) -> Option<Postings<'a>> {
+        let mut bits = BitReader { bytes: self.lists.get(self.dictionary.get(term)? as usize..)?, at: 0 };
+        let [gap_width, repeats_width, pages_width] = [(); 3].map(|()| bits.take(WIDTH) as usize);
+        let left = bits.take(pages_width) as usize + 1;
+        let total = left + bits.take(sum_width(pages_width, repeats_width)) as usize;
+        Some(Postings { total, bits, left, gap_width, repeats_width, next_page: 0 })
+    }
+
+    /// The terms that start with this byte and that the automaton accepts.
+    pub fn terms(&self, initial: u8, automaton: impl Automaton) -> Vec<String> {
+        let mut found = self.dictionary.search(automaton).ge([initial]).le([initial, u8::MAX]).into_stream();
+        std::iter::from_fn(|| found.next().map(|(term, _)| String::from_utf8_lossy(term).into_owned())).collect()
     }
 }
 
-impl Directory for Files {
-    fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
-        Ok(Arc::new(share(&self.0, self.file(path)?)))
+/// The pages that have one term, in order.
+#[derive(Clone)]
+pub struct Postings<'a> {
+    /// The term's occurrences in all of them.
+    pub total: usize,
+    bits: BitReader<'a>,
+    left: usize,
+    gap_width: usize,
+    repeats_width: usize,
+    next_page: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Posting {
+    pub page: u32,
+    pub count: u32,
+    pub is_in_title: bool,
+}
+
+impl Iterator for Postings<'_> {
+    type Item = Posting;
+
+    #[inline]
+    fn next(&mut self) -> Option<Posting> {
+        self.left = self.left.checked_sub(1)?;
+        let bits = self.bits.take(self.width());
+        let page = self.next_page + ((bits >> 1) as u32 & ((1 << self.gap_width) - 1));
+        self.next_page = page + 1;
+        Some(Posting { page, count: (bits >> (1 + self.gap_width)) as u32 + 1, is_in_title: bits & 1 == 1 })
     }
 
-    fn exists(&self, path: &Path) -> Result<bool, OpenReadError> {
-        Ok(self.file(path).is_ok())
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl ExactSizeIterator for Postings<'_> {}
+
+impl<'a> Postings<'a> {
+    #[inline]
+    fn width(&self) -> usize {
+        1 + self.gap_width + self.repeats_width
     }
 
-    fn atomic_read(&self, path: &Path) -> Result<Vec<u8>, OpenReadError> {
-        self.file(path).map(<[u8]>::to_vec)
+    /// Call it before any page is read.
+    pub fn occurrences(self, entries: &'a [Entry]) -> Occurrences<'a> {
+        let codes = BitReader { at: self.bits.at + self.left * self.width(), ..self.bits };
+        Occurrences { postings: self.peekable(), entries, codes }
     }
+}
 
-    fn watch(&self, _: WatchCallback) -> tantivy::Result<WatchHandle> {
-        Ok(WatchHandle::empty())
-    }
+/// Where one term is in its pages, which must be asked for in order.
+pub struct Occurrences<'a> {
+    postings: std::iter::Peekable<Postings<'a>>,
+    entries: &'a [Entry],
+    codes: BitReader<'a>,
+}
 
-    fn delete(&self, path: &Path) -> Result<(), DeleteError> {
-        Err(DeleteError::FileDoesNotExist(path.into()))
-    }
-
-    fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
-        Err(OpenWriteError::FileAlreadyExists(path.into()))
-    }
-
-    fn atomic_write(&self, _: &Path, _: &[u8]) -> io::Result<()> {
+impl Occurrences<'_> {
+    /// Puts the passage of each occurrence in `passages`, in order.
+    pub fn read(&mut self, page: u32, passages: &mut Vec<u32>) -> Result<(), Unreadable> {
+        passages.clear();
+        while let Some(posting) = self.postings.next_if(|posting| posting.page <= page) {
+            let entry = self.entries.get(posting.page as usize).ok_or(Unreadable)?;
+            let (low_width, length) = code_of(posting.count, entry.passages.get());
+            if posting.page == page {
+                let (mut code, mut high) = (self.codes, 0);
+                passages.extend((0..posting.count).map(|_| {
+                    high += code.take_zeros() as u32;
+                    high << low_width | code.take(low_width) as u32
+                }));
+            }
+            self.codes.at += length;
+        }
         Ok(())
     }
+}
 
-    fn sync_directory(&self) -> io::Result<()> {
-        Ok(())
+#[cfg(test)]
+mod tests {
+    use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+    use zerocopy::FromZeros as _;
+
+    use super::*;
+
+    /// A passage is a few terms, each repeated, and then some passages that are empty.
+    fn passage() -> impl Strategy<Value = (Vec<(u8, usize)>, usize)> {
+        let repeats = prop_oneof![9 => 1..3_usize, 1 => 1..300_usize];
+        (vec((0..6_u8, repeats), 0..4), prop_oneof![9 => Just(0), 1 => 0..300_usize])
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(200) })]
+
+        #[test]
+        fn every_occurrence_reads_back(pages in vec(vec(passage(), 1..6), 1..40), step in 1..4_usize) {
+            let (mut writer, mut entries) = (InvertedWriter::default(), Vec::new());
+            let mut expected = vec![vec![Vec::<u32>::new(); pages.len()]; 6];
+            for (page, passages) in pages.iter().enumerate() {
+                let mut number = 0;
+                for (terms, empty) in passages {
+                    for term in terms.iter().flat_map(|&(term, repeats)| std::iter::repeat_n(term, repeats)) {
+                        writer.add(&term.to_string());
+                        expected[usize::from(term)][page].push(number);
+                    }
+                    (0..=*empty).for_each(|_| writer.end_passage());
+                    number += *empty as u32 + 1;
+                }
+                entries.push(Entry { passages: number.into(), ..Entry::new_zeroed() });
+            }
+            let [dictionary, lists] = writer.finish(&entries).unwrap();
+            let index = Inverted::read(&dictionary, &lists).unwrap();
+            for (term, pages) in expected.iter().enumerate() {
+                let found = index.get(&term.to_string());
+                let postings = (0..).zip(pages).filter_map(|(page, passages)| {
+                    Some(Posting { page, count: passages.len() as u32, is_in_title: *passages.first()? == 0 })
+                });
+                prop_assert!(found.clone().into_iter().flatten().eq(postings));
+                prop_assert_eq!(found.as_ref().map_or(0, |found| found.total), pages.iter().map(Vec::len).sum::<usize>());
+                let Some(mut occurrences) = found.map(|found| found.occurrences(&entries)) else { continue };
+                for (page, passages) in (0..).zip(pages).step_by(step) {
+                    let mut read = Vec::new();
+                    occurrences.read(page, &mut read).unwrap();
+                    prop_assert_eq!(&read, passages);
+                }
+            }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use page_source::Address;
 
-use crate::text::spelling;
+use crate::{ranking::stable_hash, text::spelling};
 
 #[derive(Clone, Copy)]
 pub enum Key<'a> {
@@ -16,12 +16,12 @@ pub enum Key<'a> {
 
 impl Key<'_> {
     /// A title without words has none, or every query without words would be that title.
-    pub fn term(self) -> Option<String> {
-        Some(match self {
+    pub fn hash(self) -> Option<u64> {
+        Some(stable_hash(&match self {
             Self::Id(id) => ["i", id].concat(),
             Self::Url(path) => ["u", &Address::comparable(path).to_lowercase()].concat(),
             Self::Alias(path) => ["a", &Address::comparable(path).to_lowercase()].concat(),
             Self::Title(title) => ["t", &Some(spelling(title)).filter(|words| words != " ")?].concat(),
-        })
+        }))
     }
 }

@@ -38,7 +38,6 @@ pub struct Manifest {
 pub struct Generation {
     /// Grows with each generation: it is about the time of writing, in milliseconds.
     pub serial: u64,
-    pub format: u32,
     /// False while the site is being rebuilt from nothing.
     pub is_complete: bool,
     pub segments: Vec<SegmentRef>,
@@ -46,11 +45,20 @@ pub struct Generation {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SegmentRef {
+    /// While a site is rebuilt in a new format, its generations have segments of both.
+    pub format: u32,
     pub blob: BlobId,
     pub bytes: usize,
     pub pages: usize,
     /// The sorted numbers of the pages that have since been replaced or unpublished.
     pub tombstones: Vec<u32>,
+}
+
+impl Generation {
+    /// A release must read each format that the one before or after it writes.
+    pub(crate) fn is_readable(&self) -> bool {
+        self.segments.iter().all(|segment| segment.format == FORMAT)
+    }
 }
 
 impl Manifest {

@@ -4,7 +4,9 @@
 //! segment, which indexes up to a few thousand pages, or a pack, which holds a few pages' text.
 //! Both are read in place: opening one parses next to nothing.
 
+mod bits;
 mod builder;
+mod excerpt;
 mod inverted;
 mod keys;
 mod manifest;
@@ -18,6 +20,7 @@ pub use self::{
     manifest::{BlobId, FORMAT, Generation, Manifest, SegmentRef, SiteProfile, blob_key, manifest_key},
 };
 pub(crate) use self::{
+    inverted::{Inverted, Posting, Postings},
     keys::Key,
     pairs::{PairFilters, WordPair},
     record::Record,
@@ -27,9 +30,3 @@ pub(crate) use self::{
 /// A blob has not reached this data centre yet, or is not what its manifest says.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Unreadable;
-
-impl From<std::io::Error> for Unreadable {
-    fn from(_: std::io::Error) -> Self {
-        Self
-    }
-}

@@ -6,14 +6,20 @@ use page_source::Outline;
 use serde_json::{Map, Value};
 use shared::ids::FieldName;
 
-use super::{Unreadable, table::Table};
+use super::{
+    Unreadable,
+    excerpt::{self, Excerpter, push_number, take_number},
+    table::Table,
+};
 use crate::sanitize::Visible;
 
 const METADATA: usize = 0;
 const BODY: usize = 1;
 const SECTIONS: usize = 2;
-/// Then each passage's section and text in turn.
-const PASSAGES: usize = 3;
+/// A table of the names of the passages' sections.
+const SECTION_NAMES: usize = 3;
+/// Then each passage: the row of its section's name, and its excerpt.
+const PASSAGES: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Record<'a>(Table<'a>);
@@ -29,8 +35,18 @@ impl<'a> Record<'a> {
             headings.iter().map(|at| serde_json::json!([at.anchor, at.range.start, at.range.end])).collect();
         let sections = sections.to_string();
         // The title is the first passage, so that phrases are found in it like in any other.
-        let mut rows = vec![metadata.as_str(), &page.body, &sections, "title", &page.title];
-        rows.extend(page.passages.iter().flat_map(|passage| [passage.section.as_str(), &passage.text]));
+        let passages = page.passages.iter().map(|passage| (passage.section.as_str(), &passage.text));
+        let (excerpter, mut names, mut excerpts) = (Excerpter::of(&page.body), Vec::new(), Vec::new());
+        for (section, text) in [(FieldName::TITLE, &page.title)].into_iter().chain(passages) {
+            names.extend((names.last() != Some(&section)).then_some(section));
+            let mut row = Vec::new();
+            push_number(&mut row, names.len() - 1);
+            excerpter.write(text, &mut row);
+            excerpts.push(row);
+        }
+        let names = Table::write(&names);
+        let mut rows = vec![metadata.as_bytes(), page.body.as_bytes(), sections.as_bytes(), &names];
+        rows.extend(excerpts.iter().map(Vec::as_slice));
         Table::write(&rows)
     }
 
@@ -58,14 +74,16 @@ impl<'a> Record<'a> {
     pub fn opening(self) -> usize {
         let is_prose = |section: &str| matches!(section.split('#').next(), Some("description" | FieldName::BODY));
         let mut sections = (0..).map_while(|passage| self.section_of(passage).ok());
-        sections.position(is_prose).unwrap_or_else(|| usize::from(self.passage(1).is_ok()))
+        sections.position(is_prose).unwrap_or_else(|| usize::from(self.section_of(1).is_ok()))
     }
 
     pub fn section_of(self, passage: usize) -> Result<&'a str, Unreadable> {
-        self.0.text(PASSAGES + 2 * passage)
+        self.0.table(SECTION_NAMES)?.text(take_number(&mut self.0.row(PASSAGES + passage)?)?)
     }
 
-    pub fn passage(self, passage: usize) -> Result<&'a str, Unreadable> {
-        self.0.text(PASSAGES + 2 * passage + 1)
+    pub fn passage(self, passage: usize) -> Result<String, Unreadable> {
+        let mut row = self.0.row(PASSAGES + passage)?;
+        take_number(&mut row)?;
+        excerpt::read(row, self.0.row(BODY)?)
     }
 }

@@ -1,30 +1,43 @@
 //! A segment: an inverted index, and all that ranks or lists a page without reading its text.
 
-use serde::{Deserialize, Serialize};
 use shared::ids::{Locale, TypeName};
-use tantivy::{DocSet as _, TERMINATED, directory::OwnedBytes, schema::IndexRecordOption};
 use zerocopy::{
     FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned,
     little_endian::{U16, U32, U64},
 };
 
-use super::{
-    BlobId, Unreadable,
-    inverted::{Inverted, share},
-    table::Table,
-};
+use super::{BlobId, Inverted, Unreadable, table::Table};
 use crate::ranking::Signature;
 
-#[derive(Serialize, Deserialize)]
-pub struct Header {
-    pub packs: Vec<BlobId>,
+/// A segment is a table with these rows.
+#[derive(Clone, Copy)]
+enum Row {
+    Packs,
+    PairFilters,
+    Facets,
+    Entries,
+    Signatures,
+    Names,
+    Keys,
+    Dictionary,
+    Lists,
+}
+
+pub struct Parts {
+    pub packs: Vec<U64>,
     /// The blob of its pair filters. A small segment has none.
-    pub pair_filters: Option<BlobId>,
+    pub pair_filters: Option<U64>,
     pub facets: Vec<Facet>,
+    pub entries: Vec<Entry>,
+    pub signatures: Vec<Signature>,
+    /// Each page's id, URL and title in turn.
+    pub names: Vec<String>,
+    pub keys: Vec<Filed>,
+    pub index: [Vec<u8>; 2],
 }
 
 /// What a search can filter by.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq)]
 pub struct Facet {
     pub type_name: TypeName,
     pub locale: Option<Locale>,
@@ -37,11 +50,19 @@ pub struct Entry {
     pub group: U64,
     pub words: U32,
     pub passages: U32,
-    /// Indexes into the header's lists.
+    /// Indexes into the segment's lists.
     pub facet: U16,
     pub pack: U16,
     /// Its place in that pack.
     pub slot: U16,
+}
+
+/// A page under the hash of one of its keys.
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub struct Filed {
+    pub key: U64,
+    pub page: U16,
 }
 
 #[derive(Clone, Copy)]
@@ -52,53 +73,64 @@ pub struct Name<'a> {
 }
 
 pub struct Segment {
-    pub header: Header,
-    pub index: Inverted,
+    pub facets: Vec<Facet>,
     /// Each page's length in words, laid out for the scoring loop.
     pub lengths: Vec<f32>,
     pub total_length: f32,
-    entries: OwnedBytes,
-    signatures: OwnedBytes,
-    names: OwnedBytes,
+    blob: Vec<u8>,
 }
 
 impl Segment {
-    /// `names` has each page's id, URL and title in turn.
-    pub fn write(
-        header: &Header,
-        entries: &[Entry],
-        signatures: &[Signature],
-        names: &[String],
-        index: &[u8],
-    ) -> serde_json::Result<Vec<u8>> {
-        Ok(Table::write(&[
-            &serde_json::to_vec(header)?,
-            entries.as_bytes(),
-            signatures.as_bytes(),
-            &Table::write(names),
-            index,
-        ]))
+    pub fn write(mut parts: Parts) -> Vec<u8> {
+        parts.keys.sort_by_key(|filed| filed.key.get());
+        let facets = parts.facets.iter();
+        let facets: Vec<&str> = facets
+            .flat_map(|facet| [facet.type_name.as_str(), facet.locale.as_ref().map_or("", Locale::as_str)])
+            .collect();
+        Table::write(&[
+            parts.packs.as_bytes(),
+            parts.pair_filters.as_slice().as_bytes(),
+            &Table::write(&facets),
+            parts.entries.as_bytes(),
+            parts.signatures.as_bytes(),
+            &Table::write(&parts.names),
+            parts.keys.as_bytes(),
+            &parts.index[0],
+            &parts.index[1],
+        ])
     }
 
     pub fn open(blob: Vec<u8>) -> Result<Self, Unreadable> {
-        let blob = OwnedBytes::new(blob);
-        let table = Table::read(&blob)?;
-        let part = |row| table.row(row).map(|part| share(&blob, part));
-        let entries = <[Entry]>::ref_from_bytes(table.row(1)?).map_err(|_| Unreadable)?;
-        let lengths: Vec<f32> = entries.iter().map(|entry| entry.words.get() as f32).collect();
-        Ok(Self {
-            header: serde_json::from_str(table.text(0)?).map_err(|_| Unreadable)?,
-            entries: part(1)?,
-            signatures: part(2)?,
-            names: part(3)?,
-            index: Inverted::open(part(4)?, entries.len() as u32)?,
-            total_length: lengths.iter().sum(),
-            lengths,
-        })
+        let (stored, mut facets) = (Table::read(&blob)?.table(Row::Facets as usize)?, Vec::new());
+        while let Ok(type_name) = stored.text(2 * facets.len()) {
+            let locale = stored.text(2 * facets.len() + 1)?;
+            let locale = if locale.is_empty() { None } else { Some(locale.parse().map_err(|_| Unreadable)?) };
+            facets.push(Facet { type_name: type_name.parse().map_err(|_| Unreadable)?, locale });
+        }
+        let segment = Self { facets, lengths: Vec::new(), total_length: 0.0, blob };
+        let lengths: Vec<f32> = segment.entries().iter().map(|entry| entry.words.get() as f32).collect();
+        Ok(Self { total_length: lengths.iter().sum(), lengths, ..segment })
+    }
+
+    #[inline(never)]
+    fn row(&self, row: Row) -> &[u8] {
+        Table::read(&self.blob).and_then(|table| table.row(row as usize)).unwrap_or_default()
+    }
+
+    fn list<T: FromBytes + Immutable + Unaligned>(&self, row: Row) -> &[T] {
+        FromBytes::ref_from_bytes(self.row(row)).unwrap_or_default()
+    }
+
+    pub fn index(&self) -> Result<Inverted<'_>, Unreadable> {
+        Inverted::read(self.row(Row::Dictionary), self.row(Row::Lists))
+    }
+
+    pub fn pair_filters(&self) -> Option<BlobId> {
+        self.list::<U64>(Row::PairFilters).first().map(|blob| blob.get())
     }
 
     pub fn entries(&self) -> &[Entry] {
-        FromBytes::ref_from_bytes(&self.entries).unwrap_or_default()
+        self.list(Row::Entries)
     }
 
     pub fn entry(&self, page: u32) -> Result<&Entry, Unreadable> {
@@ -106,32 +138,29 @@ impl Segment {
     }
 
     pub fn signature(&self, page: u32) -> Result<&Signature, Unreadable> {
-        let signatures = <[Signature]>::ref_from_bytes(&self.signatures).map_err(|_| Unreadable)?;
-        signatures.get(page as usize).ok_or(Unreadable)
+        self.list(Row::Signatures).get(page as usize).ok_or(Unreadable)
     }
 
     pub fn name(&self, page: u32) -> Result<Name<'_>, Unreadable> {
-        let (names, first) = (Table::read(&self.names)?, 3 * page as usize);
+        let (names, first) = (Table::read(self.row(Row::Names))?, 3 * page as usize);
         Ok(Name { id: names.text(first)?, url: names.text(first + 1)?, title: names.text(first + 2)? })
     }
 
     pub fn facet(&self, page: u32) -> Result<&Facet, Unreadable> {
-        self.header.facets.get(usize::from(self.entry(page)?.facet.get())).ok_or(Unreadable)
+        self.facets.get(usize::from(self.entry(page)?.facet.get())).ok_or(Unreadable)
     }
 
     /// The pack that has the page's record, and its place there.
     pub fn record_place(&self, page: u32) -> Result<(BlobId, usize), Unreadable> {
         let entry = self.entry(page)?;
-        let pack = self.header.packs.get(usize::from(entry.pack.get())).ok_or(Unreadable)?;
-        Ok((*pack, entry.slot.get().into()))
+        let pack = self.list::<U64>(Row::Packs).get(usize::from(entry.pack.get())).ok_or(Unreadable)?;
+        Ok((pack.get(), entry.slot.get().into()))
     }
 
-    /// The pages that are filed under a key's term.
-    pub fn pages_named(&self, term: &str) -> Result<Vec<u32>, Unreadable> {
-        let Some(found) = self.index.keys.terms().get(term)? else { return Ok(Vec::new()) };
-        let mut postings = self.index.keys.read_postings_from_terminfo(&found, IndexRecordOption::Basic)?;
-        let first = postings.doc();
-        let next = |_: &u32| Some(postings.advance()).filter(|page| *page != TERMINATED);
-        Ok(std::iter::successors(Some(first), next).collect())
+    /// The pages that are filed under a key's hash, in order.
+    pub fn pages_named(&self, key: u64) -> impl Iterator<Item = u32> {
+        let all = self.list::<Filed>(Row::Keys);
+        let from_first = all[all.partition_point(|filed| filed.key.get() < key)..].iter();
+        from_first.take_while(move |filed| filed.key.get() == key).map(|filed| filed.page.get().into())
     }
 }

@@ -8,33 +8,46 @@ mod typos;
 use std::{collections::BTreeMap, rc::Rc};
 
 use shared::ids::ItemId;
-use tantivy::{InvertedIndexReader, postings::TermInfo, schema::IndexRecordOption};
 
 pub use self::{
     resemblance::{Signature, stable_hash},
     scope::{Filter, Scope},
 };
 use crate::{
-    format::{Generation, Key, Segment, Unreadable},
+    format::{Generation, Inverted, Key, Posting, Postings, Segment, Unreadable},
     text::{Query, Word},
 };
 
 /// BM25's k1 and b.
 const SATURATION: f32 = 1.6;
 const LENGTH_NORMALIZATION: f32 = 0.6;
+/// BM25+'s delta: what a word adds for being there at all, however long the page.
+const PRESENCE_BONUS: f32 = 0.1;
 /// Saturates a word's repeats in the query, as k1 does in the page.
 const QUERY_SATURATION: f32 = 8.0;
 /// What a word in the title adds, where any number of repeats in the text add up to 1.
 const TITLE_BONUS: f32 = 0.15;
-/// The same where the whole query is a version or a serial number. Many pages cite one, and the
-/// page about it has it in its title.
-const NUMBERED_TITLE_BONUS: f32 = 3.0;
-/// Multiplies the score of a page whose title is the whole query.
-const EXACT_TITLE_FACTOR: f32 = 3.0;
+/// Multiplies the score of a page whose title is the whole query. And again if the query has a
+/// version or a serial number and the title has all of it: many pages cite one, and one is about it.
+const TITLE_FACTOR: f32 = 3.0;
 
-/// BM25's inverse document frequency, for a term that so many of the pages have.
-pub fn rarity(having: usize, pages: usize) -> f32 {
-    ((pages as f32 + 1.0) / (having.min(pages) as f32 + 0.5)).ln()
+/// How widely a term is used.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub pages: usize,
+    pub occurrences: usize,
+}
+
+impl Usage {
+    /// BM25's inverse document frequency.
+    pub fn rarity(self, all_pages: usize) -> f32 {
+        ((all_pages as f32 + 1.0) / (self.pages.min(all_pages) as f32 + 0.5)).ln()
+    }
+
+    /// Pages repeat the words that name their topics, and not those that are merely rare, such as `pertaining`.
+    pub fn burstiness(self) -> f32 {
+        ((self.occurrences as f32 + 1.0) / (self.pages as f32 + 1.0)).sqrt()
+    }
 }
 
 /// One generation, with its segments in memory.
@@ -74,37 +87,43 @@ impl Snapshot<'_> {
             && !self.withdrawn.is_some_and(is_withdrawn)
     }
 
-    pub fn find(&self, key: Key) -> Result<Vec<Place>, Unreadable> {
-        let Some(term) = key.term() else { return Ok(Vec::new()) };
-        let mut found = Vec::new();
+    pub fn find(&self, key: Key) -> Vec<Place> {
+        let (Some(key), mut found) = (key.hash(), Vec::new()) else { return Vec::new() };
         for (segment, index) in self.segments.iter().enumerate() {
-            let places = index.pages_named(&term)?.into_iter().map(|page| Place { segment, page });
+            let places = index.pages_named(key).map(|page| Place { segment, page });
             found.extend(places.filter(|place| self.is_live(*place)));
         }
-        Ok(found)
+        found
     }
 }
 
 /// A query, looked up in a snapshot.
 pub struct Matcher<'a> {
     snapshot: &'a Snapshot<'a>,
+    /// For each of its segments.
+    indexes: Vec<Inverted<'a>>,
     query: &'a Query,
     scope: Scope<'a>,
     /// For each of the query's words.
-    weights: Vec<f32>,
+    weights: Vec<Weight>,
     /// In the order of the words.
-    lists: Vec<List>,
+    lists: Vec<List<'a>>,
     exact_titles: Vec<Place>,
 }
 
+struct Weight {
+    /// In choosing a page's best passage.
+    of_passage: f32,
+    of_page: f32,
+}
+
 /// The pages of one segment that have one spelling of one word.
-struct List {
+struct List<'a> {
     word: usize,
     /// Which of the word's terms.
     term: usize,
     segment: usize,
-    text: TermInfo,
-    title: Option<TermInfo>,
+    postings: Postings<'a>,
 }
 
 impl<'a> Matcher<'a> {
@@ -113,47 +132,49 @@ impl<'a> Matcher<'a> {
 
     pub fn new(snapshot: &'a Snapshot, query: &'a Query, text: &str, scope: Scope<'a>) -> Result<Self, Unreadable> {
         let pages: usize = snapshot.segments.iter().map(|segment| segment.lengths.len()).sum();
-        let exact_titles = snapshot.find(Key::Title(text))?;
+        let exact_titles = snapshot.find(Key::Title(text));
+        let indexes = snapshot.segments.iter().map(|segment| segment.index()).collect::<Result<_, _>>()?;
         let lists = Vec::with_capacity(query.words.len() * snapshot.segments.len());
-        let mut matcher =
-            Self { snapshot, query, scope, weights: Vec::with_capacity(query.words.len()), lists, exact_titles };
+        let mut matcher = Self {
+            snapshot,
+            indexes,
+            query,
+            scope,
+            weights: Vec::with_capacity(query.words.len()),
+            lists,
+            exact_titles,
+        };
         let mut corrections = 0;
         for (index, word) in query.words.iter().enumerate() {
             let first_list = matcher.lists.len();
-            let (mut frequency, mut weight) = (matcher.look_up(index, &word.terms)?, word.weight);
-            if corrections < Self::MOST_CORRECTIONS && matcher.is_mistyped(word, &matcher.lists[first_list..])? {
+            let (mut usage, mut weight) = (matcher.look_up(index, &word.terms), word.weight);
+            if corrections < Self::MOST_CORRECTIONS && matcher.is_mistyped(word, &matcher.lists[first_list..]) {
                 corrections += 1;
-                if let Some(term) = matcher.correct(word)? {
+                if let Some(term) = matcher.correct(word) {
                     matcher.lists.truncate(first_list);
-                    frequency = matcher.look_up(index, &[term])?;
+                    usage = matcher.look_up(index, &[term]);
                     weight *= typos::CONFIDENCE;
                 }
             }
-            matcher
-                .weights
-                .push(rarity(frequency, pages) * weight * (QUERY_SATURATION + 1.0) / (QUERY_SATURATION + weight));
+            let of_passage = usage.rarity(pages) * weight * (QUERY_SATURATION + 1.0) / (QUERY_SATURATION + weight);
+            matcher.weights.push(Weight { of_passage, of_page: of_passage * usage.burstiness() });
         }
         Ok(matcher)
     }
 
-    /// Returns how many pages have any of these terms.
-    fn look_up(&mut self, word: usize, terms: &[String]) -> Result<usize, Unreadable> {
-        let mut frequency = 0;
-        for (segment, found) in self.snapshot.segments.iter().enumerate() {
+    /// Returns the usage of these terms together.
+    fn look_up(&mut self, word: usize, terms: &[String]) -> Usage {
+        let mut usage = Usage::default();
+        for (segment, index) in self.indexes.iter().enumerate() {
             for (number, term) in terms.iter().enumerate() {
-                if let Some(text) = found.index.text.terms().get(term)? {
-                    frequency += text.doc_freq as usize;
-                    self.lists.push(List {
-                        word,
-                        term: number,
-                        segment,
-                        text,
-                        title: found.index.title.terms().get(term)?,
-                    });
+                if let Some(postings) = index.get(term) {
+                    usage.pages += postings.len();
+                    usage.occurrences += postings.total;
+                    self.lists.push(List { word, term: number, segment, postings });
                 }
             }
         }
-        Ok(frequency)
+        usage
     }
 
     /// The best pages that have any of the words, with one translation of each.
@@ -188,15 +209,24 @@ impl<'a> Matcher<'a> {
     fn score(&self, needs_phrase_words: bool, mut collect: impl FnMut(Candidate) -> f32) -> Result<(), Unreadable> {
         let mut threshold = 0.0;
         for (index, segment) in self.snapshot.segments.iter().enumerate() {
-            let mut scores = self.sum_words(index)?;
+            let mut scores = self.sum_words(index);
             if needs_phrase_words {
-                self.require_phrase_words(index, &mut scores)?;
+                let have_all = self.have_all(index, self.words_where(|word| word.phrases != 0), |_| true);
+                scores.iter_mut().zip(have_all).filter(|(_, has_all)| !has_all).for_each(|(score, _)| *score = 0.0);
+            }
+            if self.query.words.iter().any(Word::is_numbered_name) {
+                let named = self.have_all(index, self.words_where(|_| true), |posting| posting.is_in_title);
+                scores
+                    .iter_mut()
+                    .zip(named)
+                    .filter(|(_, is_named)| *is_named)
+                    .for_each(|(score, _)| *score *= TITLE_FACTOR);
             }
             for place in self.exact_titles.iter().filter(|place| place.segment == index) {
                 let score = scores.get_mut(place.page as usize).ok_or(Unreadable)?;
-                *score = (*score + 1.0) * EXACT_TITLE_FACTOR;
+                *score = (*score + 1.0) * TITLE_FACTOR;
             }
-            let factors: Vec<f32> = segment.header.facets.iter().map(|facet| self.scope.factor(facet)).collect();
+            let factors: Vec<f32> = segment.facets.iter().map(|facet| self.scope.factor(facet)).collect();
             for ((page, score), entry) in (0..).zip(scores).zip(segment.entries()) {
                 if score <= threshold {
                     continue;
@@ -212,8 +242,8 @@ impl<'a> Matcher<'a> {
         Ok(())
     }
 
-    fn sum_words(&self, segment: usize) -> Result<Vec<f32>, Unreadable> {
-        let Segment { index, lengths, .. } = &*self.snapshot.segments[segment];
+    fn sum_words(&self, segment: usize) -> Vec<f32> {
+        let lengths = &self.snapshot.segments[segment].lengths;
         let all = self.snapshot.segments.iter();
         let (words, pages) =
             all.fold((1.0, 0), |(words, pages), each| (words + each.total_length, pages + each.lengths.len()));
@@ -221,65 +251,32 @@ impl<'a> Matcher<'a> {
             (SATURATION * (1.0 - LENGTH_NORMALIZATION), SATURATION * LENGTH_NORMALIZATION * pages as f32 / words);
         let mut scores = vec![0.0; lengths.len()];
         for list in self.lists.iter().filter(|list| list.segment == segment) {
-            let weight = self.weights[list.word];
-            for_each_page(&index.text, &list.text, |page, count| {
-                if let (Some(score), Some(length)) = (scores.get_mut(page), lengths.get(page)) {
-                    *score += weight * count / (count + fixed + per_word * length);
+            let weight = self.weights[list.word].of_page;
+            for Posting { page, count, is_in_title } in list.postings.clone() {
+                if let (Some(score), Some(length)) = (scores.get_mut(page as usize), lengths.get(page as usize)) {
+                    let (count, bonus) = (count as f32, PRESENCE_BONUS + TITLE_BONUS * f32::from(is_in_title));
+                    *score += weight * (count / (count + fixed + per_word * length) + bonus);
                 }
-            })?;
-            if let Some(title) = &list.title {
-                let is_asked_for = self.query.is_one_name && self.query.words[list.word].is_numbered_name();
-                let bonus = if is_asked_for { NUMBERED_TITLE_BONUS } else { TITLE_BONUS };
-                for_each_page(&index.title, title, |page, _| {
-                    if let Some(score) = scores.get_mut(page) {
-                        *score += weight * bonus;
-                    }
-                })?;
             }
         }
-        Ok(scores)
+        scores
     }
 
-    fn require_phrase_words(&self, segment: usize, scores: &mut [f32]) -> Result<(), Unreadable> {
-        let text = &self.snapshot.segments[segment].index.text;
-        let mut found = vec![0_u64; scores.len()];
+    /// For each page of a segment, whether it has all these words in postings that count.
+    fn have_all(&self, segment: usize, words: u64, counts: fn(&Posting) -> bool) -> impl Iterator<Item = bool> {
+        let mut found = vec![0_u64; self.snapshot.segments[segment].lengths.len()];
         for list in self.lists.iter().filter(|list| list.segment == segment) {
-            for_each_page(text, &list.text, |page, _| {
-                if let Some(found) = found.get_mut(page) {
+            for Posting { page, .. } in list.postings.clone().filter(counts) {
+                if let Some(found) = found.get_mut(page as usize) {
                     *found |= 1 << list.word;
                 }
-            })?;
+            }
         }
-        let required = self.words_where(|word| word.phrases != 0);
-        scores
-            .iter_mut()
-            .zip(found)
-            .filter(|(_, found)| found & required != required)
-            .for_each(|(score, _)| *score = 0.0);
-        Ok(())
+        found.into_iter().map(move |found| found & words == words)
     }
 
     /// One bit for each of the query's words.
     fn words_where(&self, is_wanted: impl Fn(&Word) -> bool) -> u64 {
         self.query.words.iter().enumerate().fold(0, |bits, (index, word)| bits | u64::from(is_wanted(word)) << index)
     }
-}
-
-fn for_each_page(
-    field: &InvertedIndexReader,
-    term: &TermInfo,
-    mut visit: impl FnMut(usize, f32),
-) -> Result<(), Unreadable> {
-    let mut blocks = field.read_block_postings_from_terminfo(term, IndexRecordOption::WithFreqs)?;
-    let mut left = term.doc_freq as usize;
-    while !blocks.docs().is_empty() {
-        let counts = blocks.freqs().iter().chain(std::iter::repeat(&1));
-        blocks.docs().iter().zip(counts).for_each(|(page, count)| visit(*page as usize, *count as f32));
-        left = left.saturating_sub(blocks.block_len());
-        if left == 0 {
-            break;
-        }
-        blocks.advance();
-    }
-    Ok(())
 }

@@ -1,7 +1,5 @@
 //! Finds where in a page the query's words are, from the index alone.
 
-use tantivy::{DocSet as _, postings::Postings as _, schema::IndexRecordOption};
-
 use super::{Candidate, Matcher};
 use crate::{format::Unreadable, text::most_passages_spanned};
 
@@ -32,15 +30,11 @@ impl Matcher<'_> {
         let mut positions = Vec::new();
         for run in order.chunk_by(|(a, _), (b, _)| a.segment == b.segment) {
             let segment = run[0].0.segment;
-            let text = &self.snapshot.segments[segment].index.text;
             for list in self.lists.iter().filter(|list| list.segment == segment) {
-                let mut postings =
-                    text.read_postings_from_terminfo(&list.text, IndexRecordOption::WithFreqsAndPositions)?;
+                let mut occurrences = list.postings.clone().occurrences(self.snapshot.segments[segment].entries());
                 for &(place, candidate) in run {
-                    if postings.doc() <= place.page && postings.seek(place.page) == place.page {
-                        postings.positions(&mut positions);
-                        self.add_word(list.word, &positions, &mut pages[candidate])?;
-                    }
+                    occurrences.read(place.page, &mut positions)?;
+                    self.add_word(list.word, &positions, &mut pages[candidate])?;
                 }
             }
         }
@@ -48,7 +42,7 @@ impl Matcher<'_> {
     }
 
     fn add_word(&self, word: usize, positions: &[u32], passages: &mut [Coverage]) -> Result<(), Unreadable> {
-        let weight = self.weights[word] * if positions.first() == Some(&0) { TITLE_WORD_SHARE } else { 1.0 };
+        let weight = self.weights[word].of_passage * if positions.first() == Some(&0) { TITLE_WORD_SHARE } else { 1.0 };
         for repeats in positions.chunk_by(|a, b| a == b) {
             let passage = passages.get_mut(repeats[0] as usize).ok_or(Unreadable)?;
             passage.words |= 1 << word;
@@ -74,10 +68,7 @@ impl Matcher<'_> {
     /// The passage to show. There is none if the title has all that the page has of the query.
     pub fn best_passage(&self, page: &Candidate, passages: &[Coverage]) -> Option<usize> {
         let in_title = passages.first().map_or(0, |title| title.words);
-        // A title with `1.20` stands for `1.20.0` too.
-        let numbered = self.words_where(|word| word.is_numbered_name());
-        let final_zeros = self.words_where(|word| word.token.ends_with("_0")) & ((in_title & numbered) << 1);
-        let says_no_more = |passage: &Coverage| passage.words & !(in_title | final_zeros) == 0;
+        let says_no_more = |passage: &Coverage| passage.words & !in_title == 0;
         if page.has_exact_title || passages.iter().all(says_no_more) {
             return None;
         }

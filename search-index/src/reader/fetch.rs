@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use page_source::is_plain_permalink;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use shared::{ids::FieldName, json::Object, paging, reading::Fetch, refusal::Refusal, refuse};
@@ -29,12 +30,12 @@ pub struct Content<'a> {
 
 impl Content<'_> {
     /// The JSON of a [`shared::reading::Fetched`] with all of the text.
-    pub fn to_json(&self) -> String {
+    pub fn to_json(&self) -> Vec<u8> {
         self.json_with(self.text, None)
     }
 
-    fn json_with(&self, text: &str, next_cursor: Option<&str>) -> String {
-        let mut json = String::with_capacity(text.len() + text.len() / 8 + self.metadata.len() + 400);
+    fn json_with(&self, text: &str, next_cursor: Option<&str>) -> Vec<u8> {
+        let mut json = Vec::with_capacity(text.len() + text.len() / 8 + self.metadata.len() + 4096);
         Object::open(&mut json)
             .text("id", self.id)
             .text("title", self.title)
@@ -48,7 +49,7 @@ impl Content<'_> {
 
 impl<S: Store> Site<'_, S> {
     /// Returns the JSON of a [`shared::reading::Fetched`].
-    pub async fn fetch(&self, fetch: &Fetch) -> Result<String, Refusal> {
+    pub async fn fetch(&self, fetch: &Fetch) -> Result<Vec<u8>, Refusal> {
         let page = |mut content: Content| {
             if content.metadata.len() > MOST_METADATA_BYTES {
                 content.metadata =
@@ -87,14 +88,14 @@ impl<S: Store> Site<'_, S> {
 
 impl<S> View<'_, S> {
     fn resolve(&self, reference: &str) -> Result<Place, Miss> {
-        if let Some(place) = self.snapshot.find(Key::Id(reference))?.first() {
+        if let Some(place) = self.snapshot.find(Key::Id(reference)).first() {
             return Ok(*place);
         }
         let paths = paths_on_site(reference, self.edition.manifest.site.url.as_deref());
         for key in
             paths.iter().flatten().map(|path| Key::Url(path)).chain(paths.iter().flatten().map(|path| Key::Alias(path)))
         {
-            let places = self.snapshot.find(key)?;
+            let places = self.snapshot.find(key);
             // Two pages can differ in nothing but letter case or a final slash.
             let is_exact = |place: &&Place| {
                 self.snapshot.segment(**place).name(place.page).is_ok_and(|name| name.url.ends_with(reference))
@@ -115,7 +116,8 @@ fn paths_on_site<'a>(reference: &'a str, site_url: Option<&str>) -> [Option<&'a 
         let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         (Some(host.trim_start_matches("www.")), path)
     }
-    let (host, path) = host_and_path(reference.split('?').next().unwrap_or_default());
+    let without_query = reference.split_once('?').filter(|(_, query)| !is_plain_permalink(query));
+    let (host, path) = host_and_path(without_query.map_or(reference, |(path, _)| path));
     let (own_host, base) = host_and_path(site_url.unwrap_or_default());
     if reference.is_empty() || host.zip(own_host).is_some_and(|(host, own)| !host.eq_ignore_ascii_case(own)) {
         return [None, None];

@@ -28,7 +28,7 @@ use self::{
     turns::Turn,
 };
 use crate::{
-    format::{BlobId, FORMAT, Generation, Manifest, Record, Segment, Unreadable, blob_key, manifest_key},
+    format::{BlobId, Generation, Manifest, Record, Segment, Unreadable, blob_key, manifest_key},
     ranking::{Place, Snapshot},
     text::Analyzer,
 };
@@ -163,7 +163,7 @@ impl<S: Store> Site<'_, S> {
         answer: &impl AsyncFn(&View<S>) -> Result<T, Miss>,
     ) -> Option<Result<T, Refusal>> {
         let generations = edition.manifest.generations.iter();
-        for generation in generations.filter(|generation| generation.format == FORMAT) {
+        for generation in generations.filter(|generation| generation.is_readable()) {
             if !self.cache.make_room_for(
                 number,
                 generation.segments.iter().map(|segment| segment.bytes).fold(0, usize::saturating_add),

@@ -71,7 +71,7 @@ impl<S: Store> View<'_, S> {
         let pairs: Vec<WordPair> = spellings.iter().flat_map(|spelling| WordPair::all_in(spelling)).collect();
         let mut kept = Vec::new();
         for run in candidates.chunk_by(|a, b| a.place.segment == b.place.segment) {
-            let blob = self.snapshot.segment(run[0].place).header.pair_filters;
+            let blob = self.snapshot.segment(run[0].place).pair_filters();
             let Some(blob) = blob.filter(|_| !pairs.is_empty() && run.len() >= FEWEST_PAGES_FILTERED) else {
                 kept.extend(run);
                 continue;
@@ -86,7 +86,7 @@ impl<S: Store> View<'_, S> {
 
 /// A phrase may run on into the next passages, though not from the title.
 fn starts_in(record: Record, passage: usize, phrase: &str) -> bool {
-    let own = spelling(record.passage(passage).unwrap_or_default());
+    let own = spelling(&record.passage(passage).unwrap_or_default());
     let runs_on =
         |(end, _): (usize, &str)| own.ends_with(&phrase[..=end]) && opens(record, passage + 1, &phrase[end..]);
     own.contains(phrase) || passage > 0 && phrase.match_indices(' ').skip(1).any(runs_on)
@@ -94,7 +94,7 @@ fn starts_in(record: Record, passage: usize, phrase: &str) -> bool {
 
 /// Whether the text from this passage on begins with these words.
 fn opens(record: Record, first: usize, mut words: &str) -> bool {
-    for text in (first..).map_while(|passage| record.passage(passage).ok()).map(spelling) {
+    for text in (first..).map_while(|passage| record.passage(passage).ok()).map(|text| spelling(&text)) {
         if !words.starts_with(&text) {
             return text.starts_with(words);
         }

@@ -36,14 +36,14 @@ pub(super) type Found = (Candidate, Option<usize>);
 
 impl<S: Store> Site<'_, S> {
     /// Returns the JSON of a [`PublicResults`].
-    pub async fn search(&self, search: &Search) -> Result<String, Refusal> {
+    pub async fn search(&self, search: &Search) -> Result<Vec<u8>, Refusal> {
         let window = search.window()?;
         self.read(async |view| view.search(search, window).await.map_err(Miss::from)).await
     }
 }
 
 impl<S: Store> View<'_, S> {
-    async fn search(&self, search: &Search, window: Window) -> Result<String, Unreadable> {
+    async fn search(&self, search: &Search, window: Window) -> Result<Vec<u8>, Unreadable> {
         let filter = Filter { type_name: search.type_name.as_ref(), locale: search.locale.as_ref() };
         let asked = [Analyzer::of(filter.locale)];
         let query = Query::parse(&search.query, if filter.locale.is_some() { &asked } else { &self.edition.analyzers });
@@ -74,9 +74,9 @@ impl<S: Store> View<'_, S> {
         found: &[Found],
         next_cursor: Option<String>,
         notes: &[&str],
-    ) -> Result<String, Unreadable> {
+    ) -> Result<Vec<u8>, Unreadable> {
         let stored = self.records(found.iter().map(|(page, _)| page.place)).await?;
-        let mut json = String::with_capacity(found.len() * 600);
+        let mut json = Vec::with_capacity(found.len() * 600);
         let mut results = Object::open(&mut json);
         let mut hits = results.list("results");
         for ((Candidate { place, .. }, passage), stored) in found.iter().zip(&stored) {
@@ -84,7 +84,7 @@ impl<S: Store> View<'_, S> {
             let passage = passage.unwrap_or_else(|| record.opening());
             let mut hit = hits.object();
             hit.text("id", name.id).text("title", name.title).text("url", name.url);
-            hit.text("section", record.section_of(passage)?).text("snippet", record.passage(passage)?);
+            hit.text("section", record.section_of(passage)?).text("snippet", &record.passage(passage)?);
         }
         drop(hits);
         results.optional_text("next_cursor", next_cursor.as_deref());

@@ -17,5 +17,5 @@ pub use self::{
 pub(crate) use self::{
     passage::most_passages_spanned,
     query::{Word, spelled, spelling},
-    tokens::{Role, for_each_token, is_unspaced},
+    tokens::{Role, for_each_token, implied_zeros, is_unspaced},
 };

@@ -25,8 +25,6 @@ pub struct Query {
     pub(crate) has_loose_words: bool,
     /// Whether it has more words or phrases than are searched for.
     pub(crate) is_cut_short: bool,
-    /// Whether it has no spaces, as `CVE-2024-24576` has none.
-    pub(crate) is_one_name: bool,
     script: Script,
     analyzers: Vec<Analyzer>,
 }
@@ -52,7 +50,6 @@ impl Query {
             phrases: Vec::new(),
             has_loose_words: false,
             is_cut_short: false,
-            is_one_name: !text.trim().contains(char::is_whitespace),
             script: Script::of_text(text),
             analyzers: Vec::new(),
         };

@@ -31,7 +31,12 @@ impl Role {
     }
 }
 
-pub fn for_each_token(text: &str, emit: impl FnMut(&str, Role)) {
+pub fn for_each_token(text: &str, mut emit: impl FnMut(&str, Role)) {
+    cut(text, &mut emit);
+}
+
+/// One copy serves all callers, so a new isolate compiles it once.
+fn cut(text: &str, emit: &mut dyn FnMut(&str, Role)) {
     let mut cutter = Cutter { emit, token: String::new(), previous: String::new() };
     let mut rest = text;
     while let Some(start) = rest.find(char::is_alphanumeric) {
@@ -63,6 +68,15 @@ pub fn number_after_v(word: &str) -> Option<&str> {
         .filter(|number| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
+/// The pairs that a text's versions of two numbers would have with a third: `20_0` for `1.20`.
+pub fn implied_zeros(text: &str) -> impl Iterator<Item = String> {
+    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    text.split(|c: char| c != '.' && !c.is_ascii_digit()).filter_map(move |run| {
+        let (major, minor) = run.trim_end_matches('.').split_once('.')?;
+        (is_number(major) && is_number(minor)).then(|| format!("{minor}_0"))
+    })
+}
+
 /// What follows the separator, if that is a digit.
 fn number_after(separator: char, text: &str) -> Option<&str> {
     text.strip_prefix(separator).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
@@ -72,14 +86,14 @@ fn split_while(text: &str, belongs: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|c| !belongs(c)).unwrap_or(text.len()))
 }
 
-struct Cutter<Emit> {
-    emit: Emit,
+struct Cutter<'e> {
+    emit: &'e mut dyn FnMut(&str, Role),
     token: String,
     previous: String,
 }
 
 /// The methods that take text return what is left of it.
-impl<Emit: FnMut(&str, Role)> Cutter<Emit> {
+impl Cutter<'_> {
     fn unspaced<'a>(&mut self, text: &'a str) -> &'a str {
         let (run, rest) = split_while(text, |c| is_unspaced(c) || is_invisible(c));
         self.token.clear();

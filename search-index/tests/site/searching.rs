@@ -238,6 +238,27 @@ fn a_serial_number_finds_the_page_about_it_before_those_that_cite_it() {
 }
 
 #[test]
+fn a_release_is_found_before_the_pages_that_cite_it() {
+    let cites = "Rust 1.20.0 had a fault, and Rust 1.20.0 is mended. ".repeat(4);
+    let site = Fixture::of(&[
+        ("en/a.md", page("Announcing Rust 1.20.1", &cites)),
+        ("en/b.md", page("Announcing Rustup 1.20.0", &cites)),
+        ("en/c.md", page("Announcing Rust 1.20", "It is out.")),
+    ]);
+    for (query, id) in [("Rust 1.20.1", "p0"), ("rustup 1.20.0", "p1"), ("Rust 1.20.0", "p2")] {
+        assert_eq!(site.ids(query)[0], id, "{query}");
+    }
+}
+
+#[test]
+fn a_word_that_pages_dwell_on_outweighs_one_as_rare_that_they_do_not() {
+    let mut pages = vec![("en/a.md", "pertaining"), ("en/b.md", "lens"), ("en/c.md", "pertaining one two three four")];
+    pages.extend([("en/d.md", "lens lens lens lens lens"), ("en/e.md", "other")]);
+    let ids = Fixture::of(&pages).ids("pertaining lens");
+    assert_eq!(ids[..2], ["p3", "p1"]);
+}
+
+#[test]
 fn the_section_is_chosen_by_what_the_title_does_not_say() {
     let body = "It is out.\n\n## Features\n\nClosures.\n\n## Contributors to Rust 1.20.0\n\nMany made Rust 1.20.0.";
     for title in ["Announcing Rust 1.20.0", "Announcing Rust 1.20"] {

@@ -38,13 +38,13 @@ fn many_sites_share_one_cache_within_its_cap() {
     let (mut store, cache) = (Memory::default(), Cache::new(20_000));
     let names: Vec<SiteName> = (0..20).map(|number| format!("site-{number}").parse().unwrap()).collect();
     for name in &names {
-        store.publish(name, &[("en/a.md", page(name.as_str(), &"apples ".repeat(200)))]);
+        store.publish(name, &[("en/a.md", page(name.as_str(), &"apples ".repeat(700)))]);
     }
     assert!(store.values.values().map(Vec::len).sum::<usize>() > 100_000);
     for name in names.iter().chain(&names) {
         let site = Site { name, store: &store, cache: &cache, now_ms: 0 };
         let found = block_on(site.search(&Search { query: "apples".to_owned(), ..Search::default() })).unwrap();
-        assert!(found.contains(&format!(r#""title":"{name}""#)) && cache.bytes() <= 20_000);
+        assert!(String::from_utf8(found).unwrap().contains(&format!(r#""title":"{name}""#)) && cache.bytes() <= 20_000);
     }
 }
 
@@ -74,7 +74,8 @@ fn a_later_release_can_add_fields_and_formats() {
     let mut site = Fixture::of(&[("en/a.md", page("A", "apples"))]);
     let stored = site.store.values.get_mut(&manifest_key(&site.name)).unwrap();
     let mut manifest: Value = serde_json::from_slice(stored).unwrap();
-    let later = json!({"serial": 2, "format": 99, "is_complete": true, "segments": [], "added": 1});
+    let segment = json!({"format": 99, "blob": 0, "bytes": 1, "pages": 1, "tombstones": []});
+    let later = json!({"serial": 2, "is_complete": true, "segments": [segment], "added": 1});
     manifest["generations"].as_array_mut().unwrap().insert(0, later);
     manifest["added"] = true.into();
     *stored = manifest.to_string().into_bytes();
@@ -84,7 +85,7 @@ fn a_later_release_can_add_fields_and_formats() {
 fn finds(store: &Memory, cache: &Cache, name: &SiteName, query: &str) -> bool {
     let (site, search) =
         (Site { name, store, cache, now_ms: 0 }, Search { query: query.to_owned(), ..Search::default() });
-    block_on(site.search(&search)).unwrap().contains("snippet")
+    String::from_utf8(block_on(site.search(&search)).unwrap()).unwrap().contains("snippet")
 }
 
 #[test]

@@ -7,7 +7,7 @@ use search_index::{
     Cache, FORMAT, Generation, Manifest, PublicPage, PublicResults, Published, SegmentBuilder, SegmentRef, Site,
     SiteProfile, Store, blob_key, manifest_key,
 };
-use serde_json::{Value, from_str, from_value, json};
+use serde_json::{Value, from_slice, from_value, json};
 use shared::{
     ids::SiteName,
     policy::Policy,
@@ -72,7 +72,7 @@ impl Memory {
     /// Each page is a path and its source, and gets the id `p0`, `p1` and so on.
     pub fn publish(&mut self, site: &SiteName, pages: &[(impl AsRef<str>, impl AsRef<str>)]) {
         let policy: Policy = toml::from_str(POLICY).unwrap();
-        let (mut builder, mut count) = (SegmentBuilder::new().unwrap(), 0);
+        let (mut builder, mut count) = (SegmentBuilder::default(), 0);
         for (number, (path, source)) in pages.iter().enumerate() {
             let (id, path) = (&format!("p{number}").parse().unwrap(), &path.as_ref().parse().unwrap());
             let published = Published { id, path, source: source.as_ref(), is_discoverable: true, former_urls: &[] };
@@ -86,11 +86,16 @@ impl Memory {
             blob
         };
         let segment = block_on(builder.finish(async |pack| io::Result::Ok(store(pack)))).unwrap();
-        let segments =
-            vec![SegmentRef { bytes: segment.len(), blob: store(segment), pages: count, tombstones: vec![] }];
+        let segments = vec![SegmentRef {
+            format: FORMAT,
+            bytes: segment.len(),
+            blob: store(segment),
+            pages: count,
+            tombstones: vec![],
+        }];
         let manifest = Manifest {
             site: SiteProfile::of(&policy, true).unwrap(),
-            generations: vec![Generation { serial: 1, format: FORMAT, is_complete: true, segments }],
+            generations: vec![Generation { serial: 1, is_complete: true, segments }],
             withdrawn: BTreeMap::new(),
         };
         self.values.insert(manifest_key(site), serde_json::to_vec(&manifest).unwrap());
@@ -120,7 +125,7 @@ impl Fixture {
 
     pub fn note(&self, query: &str) -> Option<String> {
         let json = block_on(self.site().search(&from_value(json!({"query": query})).unwrap())).unwrap();
-        from_str::<PublicResults>(&json).unwrap().note
+        from_slice::<PublicResults>(&json).unwrap().note
     }
 
     pub fn site(&self) -> Site<'_, Memory> {
@@ -128,7 +133,7 @@ impl Fixture {
     }
 
     pub fn search(&self, arguments: Value) -> Result<SearchResults, Refusal> {
-        block_on(self.site().search(&from_value(arguments).unwrap())).map(|json| from_str(&json).unwrap())
+        block_on(self.site().search(&from_value(arguments).unwrap())).map(|json| from_slice(&json).unwrap())
     }
 
     pub fn hits(&self, query: &str) -> Vec<Hit> {
@@ -140,7 +145,7 @@ impl Fixture {
     }
 
     pub fn fetch(&self, arguments: Value) -> Result<Fetched, Refusal> {
-        block_on(self.site().fetch(&from_value(arguments).unwrap())).map(|json| from_str(&json).unwrap())
+        block_on(self.site().fetch(&from_value(arguments).unwrap())).map(|json| from_slice(&json).unwrap())
     }
 }
 

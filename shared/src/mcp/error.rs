@@ -40,7 +40,7 @@ impl RpcError {
         let id = id.map_or("null", RawValue::get);
         Reply {
             status: self.status,
-            body: format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#),
+            body: format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#).into_bytes(),
             missing_scope: self.missing_scope,
         }
     }

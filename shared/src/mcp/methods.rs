@@ -24,12 +24,12 @@ pub async fn answer(
     era: Era,
     method: &str,
     params: &Params<'_>,
-    reply: &mut String,
+    reply: &mut Vec<u8>,
 ) -> Result<(), RpcError> {
     if method == "tools/call" {
         return call_tool(server, era, params, reply).await;
     }
-    reply.push_str(&out_of_line(describe(server, era, method, params)).await?);
+    reply.extend_from_slice(out_of_line(describe(server, era, method, params)).await?.as_bytes());
     Ok(())
 }
 
@@ -74,18 +74,20 @@ async fn introduce(server: &impl Server, era: Era, params: &Params<'_>) -> Resul
 }
 
 /// This is the hot path, so the result is spliced in as text rather than parsed again.
-async fn call_tool(server: &impl Server, era: Era, params: &Params<'_>, reply: &mut String) -> Result<(), RpcError> {
+async fn call_tool(server: &impl Server, era: Era, params: &Params<'_>, reply: &mut Vec<u8>) -> Result<(), RpcError> {
     let name = required(&params.name, "name")?;
     let arguments = params.arguments.map_or("{}", |raw| raw.get());
-    reply.push_str(if era == Era::Stateless { r#"{"resultType":"complete","# } else { "{" });
-    reply.push_str(r#""content":[{"type":"text","text":"#);
+    reply.extend_from_slice(if era == Era::Stateless { br#"{"resultType":"complete","# } else { b"{" });
+    reply.extend_from_slice(br#""content":[{"type":"text","text":"#);
     let start = reply.len();
     let refusal = match server.call_tool(name, arguments).await {
         Ok(result) => {
-            reply.reserve(result.len() * 9 / 4 + 64);
+            reply.reserve(result.len() * 9 / 4 + 4096);
             push_quoted(reply, &result);
             if reply.len() - start + result.len() <= TOOL_RESULT_BYTES {
-                reply.extend([r#"}],"structuredContent":"#, &result, "}"]);
+                reply.extend_from_slice(br#"}],"structuredContent":"#);
+                reply.extend_from_slice(&result);
+                reply.push(b'}');
                 return Ok(());
             }
             reply.truncate(start);
@@ -95,8 +97,8 @@ async fn call_tool(server: &impl Server, era: Era, params: &Params<'_>, reply: &
         Err(Failure::Unknown) => return Err(RpcError::new(200, INVALID_PARAMS, format!("Unknown tool: {name:.64}"))),
         Err(other) => return Err(other.into()),
     };
-    push_quoted(reply, &refusal.to_string());
-    reply.push_str(r#"}],"isError":true}"#);
+    push_quoted(reply, refusal.to_string().as_bytes());
+    reply.extend_from_slice(br#"}],"isError":true}"#);
     Ok(())
 }
 

@@ -24,7 +24,7 @@ pub trait Server {
     async fn identity(&self) -> Result<Identity, Failure>;
     async fn tools(&self) -> Result<Vec<&Tool>, Failure>;
     /// Takes the arguments and returns the result, both as the JSON text of an object.
-    async fn call_tool(&self, name: &str, arguments: &str) -> Result<String, Failure>;
+    async fn call_tool(&self, name: &str, arguments: &str) -> Result<Vec<u8>, Failure>;
     async fn resources(&self) -> Result<Vec<&Resource>, Failure>;
     async fn resource_templates(&self) -> Result<Vec<&ResourceTemplate>, Failure>;
     async fn read_resource(&self, uri: &str) -> Result<Contents, Failure>;

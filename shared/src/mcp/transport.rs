@@ -21,8 +21,8 @@ pub const CORS_ALLOWED_HEADERS: &str = "authorization, *";
 #[derive(Debug)]
 pub struct Reply {
     pub status: u16,
-    /// JSON, or empty with status 202.
-    pub body: String,
+    /// JSON in UTF-8, or empty with status 202.
+    pub body: Vec<u8>,
     /// With status 403: the scope to name in `WWW-Authenticate`.
     pub missing_scope: Option<Scope>,
 }
@@ -46,7 +46,7 @@ impl Reply {
         RpcError::new(status, INVALID_REQUEST, message).reply_to(None)
     }
 
-    fn new(status: u16, body: String) -> Self {
+    fn new(status: u16, body: Vec<u8>) -> Self {
         Self { status, body, missing_scope: None }
     }
 }
@@ -96,7 +96,10 @@ async fn serve_batch(server: &impl Server, header: &impl Fn(&str) -> Option<Stri
         let reply = serve_one(server, header, message.get()).await;
         bodies.extend(Some(reply.body).filter(|body| !body.is_empty()));
     }
-    if bodies.is_empty() { Reply::new(202, String::new()) } else { Reply::new(200, format!("[{}]", bodies.join(","))) }
+    if bodies.is_empty() {
+        return Reply::new(202, Vec::new());
+    }
+    Reply::new(200, [b"[", bodies.join(&b',').as_slice(), b"]"].concat())
 }
 
 async fn serve_one(server: &impl Server, header: &impl Fn(&str) -> Option<String>, body: &str) -> Reply {
@@ -112,13 +115,16 @@ async fn serve_one(server: &impl Server, header: &impl Fn(&str) -> Option<String
         (Some(id), Some(method)) => (id, method),
         (_, None) if message.result.is_none() => return Reply::error(400, "A request has a method"),
         // A notification or a response: there is no session that it could affect.
-        _ => return Reply::new(202, String::new()),
+        _ => return Reply::new(202, Vec::new()),
     };
     let params = message.params.unwrap_or_default();
-    let mut reply = [r#"{"jsonrpc":"2.0","id":"#, id.get(), r#","result":"#].concat();
+    let mut reply = [r#"{"jsonrpc":"2.0","id":"#, id.get(), r#","result":"#].concat().into_bytes();
     let result = async { answer(server, era_of(method, &params, header)?, method, &params, &mut reply).await };
     match result.await {
-        Ok(()) => Reply::new(200, reply + "}"),
+        Ok(()) => {
+            reply.push(b'}');
+            Reply::new(200, reply)
+        }
         Err(error) => error.reply_to(Some(id)),
     }
 }

@@ -1,6 +1,6 @@
 //! Chooses the pages of the next segment.
 //!
-//! A publish adds a small segment, taking in the small ones before it. A sweep, some minutes later,
+//! A publish adds a small segment, taking in the small ones before it. A sweep, some time later,
 //! builds again the segments that have tombstones, and merges the small ones into them.
 
 use jiff::{SignedDuration, Timestamp};
@@ -21,8 +21,12 @@ const SWEPT_BYTES: usize = SEGMENT_BYTES + SEGMENT_BYTES / 8;
 const RECENT_BYTES: usize = 128 * 1024;
 /// What a page costs however short it is. This bounds the pages in a segment.
 const PAGE_OVERHEAD_BYTES: usize = 1024;
-/// How long replaced and unpublished pages stay in their segments, so that many share one sweep.
+/// How long an unpublished page stays in its segment, so that many share one sweep.
 const SWEEP_DELAY: SignedDuration = SignedDuration::from_mins(5);
+/// The same for the old versions of a few pages. A sweep costs more writes than a publish does.
+const UNHURRIED_SWEEP_DELAY: SignedDuration = SignedDuration::from_hours(1);
+/// Tombstones are few while at most one page in this many has one.
+const PAGES_PER_TOMBSTONE: usize = 8;
 /// With more small segments than this, a sweep does not wait for its time.
 const MOST_SMALL_SEGMENTS: usize = 8;
 
@@ -82,10 +86,11 @@ impl<'a> Sweep<'a> {
     pub fn of(ledger: &'a Ledger) -> Option<Self> {
         let (mut buried, mut small): (Vec<_>, Vec<_>) =
             ledger.segments.iter().partition(|held| !held.segment.tombstones.is_empty());
-        buried.sort_by_key(|held| held.changed_at);
+        buried.sort_by_key(|held| tombstones_due(held));
         small.retain(|held| is_small(held));
-        let oldest_tombstone = buried.first().map(|held| held.changed_at);
-        let since = oldest_tombstone.or(small.iter().skip(1).map(|held| held.changed_at).max())?;
+        // New pages alone start no sweep until they have filled a segment beside a small site's first.
+        let merge_due = small.iter().skip(2).map(|held| held.changed_at + SWEEP_DELAY).max();
+        let due = buried.first().map(|held| tombstones_due(held)).into_iter().chain(merge_due).min()?;
         if ledger.segments.iter().filter(|held| is_small(held)).count() > MOST_SMALL_SEGMENTS {
             let small = ledger.segments.iter().rev().filter(|held| is_small(held));
             return Some(Self { due: Timestamp::UNIX_EPOCH, segments: fitting(small, SWEPT_BYTES) });
@@ -93,8 +98,13 @@ impl<'a> Sweep<'a> {
         // The newest of the small ones are most likely to hold the pages that left the first.
         let candidates = buried.iter().take(1).chain(small.iter().rev()).chain(buried.iter().skip(1));
         let room = buried.first().map_or(0, |held| held.source_bytes).max(SWEPT_BYTES);
-        Some(Self { due: since + SWEEP_DELAY, segments: fitting(candidates.copied(), room) })
+        Some(Self { due, segments: fitting(candidates.copied(), room) })
     }
+}
+
+fn tombstones_due(held: &Held) -> Timestamp {
+    let are_many = held.segment.tombstones.len() * PAGES_PER_TOMBSTONE > held.segment.pages;
+    held.changed_at + if are_many || held.may_hold_withdrawn { SWEEP_DELAY } else { UNHURRIED_SWEEP_DELAY }
 }
 
 fn is_small(held: &Held) -> bool {

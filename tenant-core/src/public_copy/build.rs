@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use search_index::{BlobId, PublicPage, Published, SegmentBuilder, SegmentRef};
+use search_index::{BlobId, FORMAT, PublicPage, Published, SegmentBuilder, SegmentRef};
 use serde::Serialize;
 use shared::{ids::ItemId, policy::Policy};
 
@@ -39,7 +39,7 @@ impl<S: PublicStore> Writer<'_, S> {
         if batch.items.is_empty() {
             return Ok(());
         }
-        let (mut builder, mut placed) = (SegmentBuilder::new()?, Vec::new());
+        let (mut builder, mut placed) = (SegmentBuilder::default(), Vec::new());
         for keys in batch.items.chunks(PAGES_PER_READ) {
             for LivePage { key, id, discoverable, moved_from, path, source, .. } in
                 live::pages(self.db, self.site, keys)?
@@ -67,7 +67,13 @@ impl<S: PublicStore> Writer<'_, S> {
             let bytes = builder.finish(store_pack).await?;
             let blob = self.store_blob(&bytes).await?;
             blobs.push(blob);
-            segment = Some(SegmentRef { blob, bytes: bytes.len(), pages: placed.len(), tombstones: Vec::new() });
+            segment = Some(SegmentRef {
+                format: FORMAT,
+                blob,
+                bytes: bytes.len(),
+                pages: placed.len(),
+                tombstones: Vec::new(),
+            });
         }
         let db = self.db;
         db.transaction(|| self.commit(batch, segment, &blobs, &placed))
@@ -99,7 +105,12 @@ impl<S: PublicStore> Writer<'_, S> {
                 params![site, segment.blob, placed],
             )?;
             let source_bytes = placed.iter().map(|placed| placed.bytes).sum();
-            self.ledger.segments.push(Held { segment, source_bytes, changed_at: self.tenant.now() });
+            self.ledger.segments.push(Held {
+                segment,
+                source_bytes,
+                changed_at: self.tenant.now(),
+                may_hold_withdrawn: false,
+            });
         }
         self.save(true)
     }

@@ -25,6 +25,7 @@ pub struct Ledger {
     pub next_manifest_at: Timestamp,
     /// The last number that was given to a blob or a generation.
     serial: u64,
+    /// The format that the site was last rebuilt in, or is being.
     format: u32,
     /// From the start of a rebuild from nothing until the queue is first empty.
     is_incomplete: bool,
@@ -40,6 +41,8 @@ pub struct Held {
     pub source_bytes: usize,
     /// When it got its first tombstone, or else when it was built.
     pub changed_at: Timestamp,
+    /// Whether a page has been unpublished since it got a tombstone, which may be an old version's.
+    pub may_hold_withdrawn: bool,
 }
 
 impl Ledger {
@@ -49,9 +52,13 @@ impl Ledger {
         Ok(stored.first().map(|json| serde_json::from_str(json)).transpose()?.unwrap_or_default())
     }
 
-    /// True of a new site too.
-    pub fn is_outdated(&self) -> bool {
-        self.format != FORMAT
+    pub fn is_new(&self) -> bool {
+        self.format == 0
+    }
+
+    /// Returns whether the copy is in another format, and so has to be rebuilt.
+    pub fn adopt_format(&mut self) -> bool {
+        std::mem::replace(&mut self.format, FORMAT) != FORMAT
     }
 
     pub fn forget_everything(&mut self) {
@@ -78,6 +85,7 @@ impl Ledger {
 
     /// Hides a page in every generation so far.
     pub fn withdraw(&mut self, id: ItemId) {
+        self.segments.iter_mut().for_each(|held| held.may_hold_withdrawn = !held.segment.tombstones.is_empty());
         self.withdrawn.insert(id, self.serial + 1);
         if self.withdrawn.len() > MOST_WITHDRAWN {
             self.generations.clear();
@@ -90,7 +98,7 @@ impl Ledger {
         let (serial, segments) =
             (self.next_serial(0, now), self.segments.iter().map(|held| held.segment.clone()).collect());
         let generations = &mut self.generations;
-        generations.insert(0, Generation { serial, format: FORMAT, is_complete: !self.is_incomplete, segments });
+        generations.insert(0, Generation { serial, is_complete: !self.is_incomplete, segments });
         if generations.get(3).is_some_and(|older| generations[1].serial - older.serial < GENERATION_SPACING_MS) {
             generations.remove(2);
         }

@@ -114,12 +114,14 @@ impl<S: PublicStore> Writer<'_, S> {
     fn begin_rebuild(&mut self) -> Result<()> {
         let (db, site) = (self.db, self.site);
         let asked = db.row::<(Option<u8>,)>("SELECT rebuild FROM public_sites WHERE site = ?", params![site])?;
-        let Some(is_servable) = self.ledger.is_outdated().then_some(0).or(asked.and_then(|(asked,)| asked)) else {
+        let asked = asked.and_then(|(is_servable,)| is_servable);
+        let is_from_nothing = self.ledger.is_new() || asked == Some(0);
+        if !self.ledger.adopt_format() && asked.is_none() {
             return Ok(());
-        };
+        }
         // KV may have lost or been given anything, so no pack is shared.
         db.run("UPDATE public_blobs SET digest = NULL WHERE site = ?", params![site])?;
-        if is_servable == 0 {
+        if is_from_nothing {
             self.ledger.forget_everything();
             db.run("DELETE FROM public_pages WHERE site = ?", params![site])?;
             db.run("UPDATE public_blobs SET segment = NULL, delete_at = 0 WHERE site = ?", params![site])?;

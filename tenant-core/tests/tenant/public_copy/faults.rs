@@ -71,7 +71,7 @@ fn readers_keep_their_promises_under_any_lag() {
             check(&lagging(0, usize::MAX), &gone);
         }
         network.write_failures.set(0);
-        network.wait(3_600);
+        network.wait(7_200);
         assert_eq!(steady.search("tea").unwrap().len(), PAGES as usize - gone.len(), "seed {seed}");
         assert_eq!(network.values().len(), 3, "seed {seed} left more than a manifest, a segment and a pack");
         assert!(gone.keys().all(|number| !network.holds(&format!("word{number},"))));

@@ -168,7 +168,7 @@ proptest! {
                 prop_assert!(!network.holds(word), "the draft word {word} is in KV");
             }
         }
-        network.wait(3_600);
+        network.wait(7_200);
         let reader = network.isolate();
         for page in &model.pages {
             prop_assert_eq!(reader.fetch(&page.id).ok(), page.live_body().cloned());

@@ -13,7 +13,7 @@ use proptest::{
     test_runner::{RngAlgorithm, TestRng},
 };
 use search_index::{Cache, Manifest, Site, Store};
-use serde_json::{Value, from_str, from_value, json};
+use serde_json::{Value, from_slice, from_value, json};
 use shared::{ids::SiteName, refusal::Refusal};
 use tenant_core::public_copy::PublicStore;
 
@@ -193,14 +193,14 @@ impl Isolate<'_> {
     /// The ids of the hits.
     pub fn search(&self, query: &str) -> Result<Vec<Value>, Refusal> {
         let search = from_value(json!({"query": query, "limit": 20})).unwrap();
-        let found: Value = from_str(&self.with_site(async |site| site.search(&search).await)?).unwrap();
+        let found: Value = from_slice(&self.with_site(async |site| site.search(&search).await)?).unwrap();
         Ok(found["results"].as_array().unwrap().iter().map(|hit| hit["id"].clone()).collect())
     }
 
     /// The page's text.
     pub fn fetch(&self, id: &Value) -> Result<String, Refusal> {
         let fetch = from_value(json!({"id": id})).unwrap();
-        let fetched: Value = from_str(&self.with_site(async |site| site.fetch(&fetch).await)?).unwrap();
+        let fetched: Value = from_slice(&self.with_site(async |site| site.fetch(&fetch).await)?).unwrap();
         Ok(fetched["text"].as_str().unwrap().to_owned())
     }
 

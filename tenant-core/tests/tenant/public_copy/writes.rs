@@ -28,17 +28,51 @@ pub fn unpublish(world: &World, number: u64) {
 }
 
 #[test]
-fn one_page_costs_three_writes_and_its_sweep_four_more() {
+fn a_page_costs_three_writes_and_an_hour_of_edits_share_one_sweep() {
     let network = Network::settled(&posts(150, 400), 0);
     let blobs = network.values().len();
     assert!(blobs > 8, "the site must span several packs");
-    republish(&network.world, 7, "Coffee now.");
-    assert!(network.is_pending());
-    assert_eq!((network.wait(1), network.is_pending()), (3, false));
+    for body in ["Cocoa now.", "Milk now.", "Coffee now."] {
+        republish(&network.world, 7, body);
+        assert!(network.is_pending());
+        assert_eq!((network.wait(1), network.is_pending(), network.wait(1_000)), (3, false, 0));
+    }
     assert_eq!(network.isolate().search("coffee").unwrap(), [id(&network.world, 7)]);
-    assert_eq!(network.wait(3_600), 4);
+    assert_eq!((network.holds("word7."), network.wait(900), network.holds("word7.")), (true, 4, false));
     assert_eq!((network.values().len(), network.manifest().generations[0].segments.len()), (blobs, 1));
     assert_eq!(network.isolate().fetch(&id(&network.world, 7)).unwrap().trim(), "Coffee now.");
+}
+
+#[test]
+fn a_new_page_costs_three_writes_in_all() {
+    let network = Network::settled(&posts(30, 400), 0);
+    network.world.import(&[("en/new.md", &page("New", "Coffee now."))]);
+    assert_eq!((network.wait(100_000), network.isolate().search("coffee").unwrap().len()), (3, 1));
+}
+
+#[test]
+fn an_unpublish_hurries_the_sweep_of_the_pages_old_version() {
+    let network = Network::settled(&posts(30, 400), 0);
+    republish(&network.world, 7, "Coffee now.");
+    network.wait(1);
+    unpublish(&network.world, 7);
+    network.wait(600);
+    assert!(!network.holds("word7.") && !network.holds("Coffee") && network.holds("word8."));
+}
+
+#[test]
+fn a_copy_in_another_format_serves_until_it_is_rebuilt() {
+    let network = Network::settled(&posts(30, 400), 0);
+    let (before, ledger) = (network.values(), "UPDATE public_sites SET ledger = json_set(ledger, '$.format', 99)");
+    network.world.sqlite.0.execute(ledger, []).unwrap();
+    republish(&network.world, 7, "Coffee now.");
+    network.wait(2);
+    let behind = network.isolate();
+    behind.hidden.replace(network.values().into_keys().filter(|key| !before.contains_key(key)).collect());
+    assert_eq!(behind.search("word8").unwrap(), [id(&network.world, 8)]);
+    network.wait(600);
+    assert!(network.values().keys().all(|key| key.ends_with("manifest") || !before.contains_key(key)));
+    assert_eq!(network.isolate().search("coffee").unwrap(), [id(&network.world, 7)]);
 }
 
 #[test]
