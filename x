@@ -81,6 +81,8 @@ build_workers() { # worker-build's options, then the Workers
     # shellcheck disable=SC2086
     WASM_BINDGEN_BIN=$(command -v wasm-bindgen) ESBUILD_BIN=$(command -v esbuild) WASM_OPT_BIN=$(command -v wasm-opt) \
       worker-build $options "$root/$worker" -- --locked >&2
+    [ ! -f "$root/$worker/entry.js" ] || esbuild "$root/$worker/entry.js" --bundle --minify --format=esm --log-level=error \
+      '--external:cloudflare:*' '--external:*.wasm' --outfile="$root/$worker/build/index.js" --allow-overwrite
     echo "$options" >"$stamp"
   done
 }
