@@ -5,19 +5,23 @@ mod terminal;
 
 mod backup;
 mod commands;
+mod deploy;
 mod dev;
+mod doctor;
 mod folder;
 mod gateway;
 mod home;
+mod package;
 mod proposal;
+mod stdio;
 mod sync;
 mod templates;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory as _, Parser};
 
-use crate::commands::{audit, export, import, init, login, member, site, token};
+use crate::commands::{audit, completions, export, import, init, login, member, site, token};
 
 /// Lets agents search and edit a website, with a person confirming what is published.
 #[derive(Parser)]
@@ -27,9 +31,15 @@ enum Command {
     Init(init::Init),
     /// Run Pressgate on this machine, with demo accounts
     Dev(dev::Dev),
+    /// Deploy the Workers to Cloudflare
+    Deploy(deploy::Deploy),
+    /// Check a running installation as a client would, and name each fix
+    Doctor(doctor::Doctor),
+    /// Serve a site to an MCP client on standard input and output
+    Mcp(stdio::Mcp),
     /// Sign in to an installation
     Login(login::Login),
-    /// Revoke and forget a stored login
+    /// Revoke and forget the stored logins at an installation
     Logout(login::Logout),
     /// Send Markdown files to a site
     Import(import::Import),
@@ -47,12 +57,17 @@ enum Command {
     Token(token::Token),
     /// Read the log of allowed and refused calls
     Audit(audit::Audit),
+    /// Print a shell's completion script
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Init(command) => command.run(),
         Command::Dev(command) => command.run(),
+        Command::Deploy(command) => command.run(),
+        Command::Doctor(command) => command.run(),
+        Command::Mcp(command) => command.run(),
         Command::Login(command) => command.run(),
         Command::Logout(command) => command.run(),
         Command::Import(command) => command.run(),
@@ -63,6 +78,7 @@ fn main() -> ExitCode {
         Command::Member(command) => command.run(),
         Command::Token(command) => command.run(),
         Command::Audit(command) => command.run(),
+        Command::Completions(command) => command.run(Command::command()),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -3,10 +3,14 @@
 //! File names, audit rows and servers' messages are other people's text, so none of it may act on
 //! the terminal.
 
-use std::io::{self, Write as _};
+use std::{
+    fmt::Display,
+    io::{self, Write as _},
+};
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::json;
 
 /// Prints a line of the result.
 macro_rules! say {
@@ -21,7 +25,7 @@ macro_rules! note {
 #[derive(Debug)]
 struct ClosedPipe;
 
-impl std::fmt::Display for ClosedPipe {
+impl Display for ClosedPipe {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str("the output was closed")
     }
@@ -44,6 +48,34 @@ pub fn print_note(line: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
+/// Whether a result is for a person or for a program.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Format {
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Format {
+    pub fn print(self, value: &impl Serialize, text: impl Display) -> Result<()> {
+        if self.json { print_json(value) } else { say!("{text}") }
+    }
+
+    /// A result that is only a sentence.
+    pub fn message(self, text: String) -> Result<()> {
+        self.print(&json!({"message": text}), &text)
+    }
+
+    pub fn list<T: Serialize, const N: usize>(
+        self,
+        items: Vec<T>,
+        header: [&str; N],
+        row: impl Fn(T) -> [String; N],
+    ) -> Result<()> {
+        if self.json { print_json(&items) } else { print_table(header, items.into_iter().map(row)) }
+    }
+}
+
 /// One line of JSON.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     // The escapes that `printable` writes are JSON's own.
@@ -64,7 +96,11 @@ pub fn print_table<const N: usize>(header: [&str; N], rows: impl IntoIterator<It
 /// Spells out control characters, and the marks that reorder text.
 pub fn printable(text: &str) -> String {
     let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if acts(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+    let mut spelt = String::with_capacity(text.len());
+    for c in text.chars() {
+        if acts(c) { spelt += &format!("\\u{:04x}", u32::from(c)) } else { spelt.push(c) }
+    }
+    spelt
 }
 
 /// "1 page", "2 pages".

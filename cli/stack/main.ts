@@ -11,6 +11,7 @@ import { keysIn } from "./keys.ts";
 import { startStack } from "./stack.ts";
 
 const [port, state] = process.argv.slice(2);
+const providers = process.env.PRESSGATE_PROVIDERS;
 const links = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 const answer = (error: unknown = null): boolean => process.stdout.write(`${JSON.stringify(error && String(error))}\n`);
 
@@ -24,6 +25,7 @@ const stack = await startStack({
   keys: keysIn(join(state, "keys.json")),
   storage: join(state, "storage"),
   log: console.error,
+  vars: { tenant: providers ? { PROVIDERS_DEFAULT: providers } : {} },
 });
 setInterval(() => stack.tick().catch(console.error), 60_000);
 answer();

@@ -10,22 +10,19 @@ const site = await Dev.start();
 after(() => site.stop());
 
 const asOwner = (...args: string[]): Promise<string> => succeeds(site.cli(args));
-const json = async (...args: string[]): Promise<any[]> => JSON.parse(await asOwner(...args, "--json"));
+const json = async (...args: string[]): Promise<any> => JSON.parse(await asOwner(...args, "--json"));
 
 test("a login is private to its user, refreshes itself, and ends with logout", async () => {
   const account = "viewer";
-  const file = join(await site.home(account), "logins.json");
+  const file = join(await site.home(account), "logins-1.json");
   assert.equal(statSync(file).mode & 0o077, 0);
 
   const stored = JSON.parse(readFileSync(file, "utf8"));
-  stored.by_origin[site.origin].expires = 0;
+  stored.logins[0].expires = 0;
   writeFileSync(file, JSON.stringify(stored));
   assert.match(await succeeds(site.cli(["site", "list"], { account })), /^default +default +viewer$/m);
   const refreshed = readFileSync(file, "utf8");
-  assert.notEqual(
-    JSON.parse(refreshed).by_origin[site.origin].refresh_token,
-    stored.by_origin[site.origin].refresh_token,
-  );
+  assert.notEqual(JSON.parse(refreshed).logins[0].refresh_token, stored.logins[0].refresh_token);
   assert.match((await site.cli(["member", "list"], { account })).stderr, /FORBIDDEN/);
 
   await succeeds(site.cli(["logout"], { account }));
@@ -46,7 +43,7 @@ test("a refused sign-in, or the wrong gateway, fails with the reason", async () 
 
 test("a member is invited, joins, and is removed", async () => {
   const email = "new@example.com";
-  const entry = async (): Promise<unknown> => (await json("member", "list")).find((member) => member.email === email);
+  const entry = async (): Promise<unknown> => (await json("member", "list")).find((member: any) => member.email === email);
   await asOwner("member", "add", email, "editor");
   assert.deepEqual(await entry(), { email, role: "editor", joined: false });
   await site.signIn(email);
@@ -69,7 +66,7 @@ test("a deploy token imports, publishes only if it was made to, and stops when r
 test("a second site gets its own policy, pages and URL", async () => {
   await asOwner("site", "create", "second", "--tenant", "default");
   assert.deepEqual(
-    (await json("site", "list")).map(({ name }) => name),
+    (await json("site", "list")).map(({ name }: any) => name),
     ["default", "second"],
   );
   const apply = ["site", "apply", STARTER_SITE, "--site", "second"];
@@ -86,6 +83,15 @@ test("a second site gets its own policy, pages and URL", async () => {
       ["About this blog"],
     );
   });
+});
+
+test("with --json, a change prints one value and nothing else", async () => {
+  const site = ["--site", "third"];
+  assert.deepEqual(await json("site", "create", "third", "--tenant", "default"), { name: "third", tenant: "default", role: "owner" });
+  assert.partialDeepStrictEqual(await json("site", "apply", STARTER_SITE, ...site), { applied: true, loosens: true });
+  assert.match((await json("token", "create", "ci", ...site)).token, /^pgd_/);
+  assert.deepEqual(Object.keys(await json("token", "revoke", "ci", ...site)), ["message"]);
+  assert.deepEqual(Object.keys(await json("site", "webhook-secret", ...site)), ["secret"]);
 });
 
 test("purge erases a text or a page, and reindex keeps the rest", async () => {

@@ -79,7 +79,7 @@ test("a second stack is refused the first one's ports and state", async () => {
     Dev.start({ port: site.port + 1 }),
     /cannot listen on port \d+\. Choose three others with --port/,
   );
-  await assert.rejects(Dev.start({ state: site.state }), /another `pressgate dev` is using/);
+  await assert.rejects(Dev.start({ state: site.state }), /another `pressgate dev` or `mcp` is using .*, at http:/);
 });
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGKILL"] as const) {

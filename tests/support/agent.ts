@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { Fields } from "../../cli/stack/browser.ts";
 import { DemoUser, type Account } from "./sign-in.ts";
 
@@ -24,9 +25,17 @@ export interface ConnectOptions {
   era?: "legacy" | "auto";
 }
 
+export interface LaunchOptions extends Pick<ConnectOptions, "era"> {
+  env?: Record<string, string>;
+}
+
 type Arguments = Record<string, unknown>;
 
-export class Agent {
+function newClient(era: ConnectOptions["era"]): Client {
+  return new Client({ name: "tests", version: "1" }, { versionNegotiation: { mode: era } });
+}
+
+export class Agent implements AsyncDisposable {
   readonly client: Client;
   readonly user: DemoUser | undefined;
 
@@ -39,17 +48,23 @@ export class Agent {
     const { account, consent, clientName, era = "auto" } = options;
     const user = account && new DemoUser(account, consent);
     if (user && clientName) user.clientMetadata.client_name = clientName;
-    const newClient = (): Client => new Client({ name: "tests", version: "1" }, { versionNegotiation: { mode: era } });
     const newTransport = (): StreamableHTTPClientTransport =>
       new StreamableHTTPClientTransport(new URL(url), { authProvider: user });
     if (user) {
       const challenged = newTransport();
-      await assert.rejects(newClient().connect(challenged), UnauthorizedError);
+      await assert.rejects(newClient(era).connect(challenged), UnauthorizedError);
       await challenged.finishAuth(user.callback);
     }
-    const client = newClient();
+    const client = newClient(era);
     await client.connect(newTransport());
     return new Agent(client, user);
+  }
+
+  /** Runs `pressgate mcp` with these arguments, until its client is closed. */
+  static async launch(args: string[], { env, era = "auto" }: LaunchOptions = {}): Promise<Agent> {
+    const [client, command] = [newClient(era), process.env.PRESSGATE_BIN!];
+    await client.connect(new StdioClientTransport({ command, args: ["mcp", ...args], env, stderr: "ignore" }));
+    return new Agent(client, undefined);
   }
 
   async toolNames(): Promise<string[]> {
@@ -72,5 +87,9 @@ export class Agent {
 
   async search(query: string, more: Arguments = {}): Promise<Hit[]> {
     return (await this.call("search", { query, ...more })).results;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.client.close();
   }
 }

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod backup;
+pub mod completions;
 pub mod export;
 pub mod import;
 pub mod init;

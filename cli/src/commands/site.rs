@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use serde_json::json;
 use shared::{
     admin_api::{NewSite, TenantState},
     command::{ApplyPolicy, Command, Nothing, PolicyDifference, Purge, ReadWebhookSecret, WebhookSecret},
@@ -12,13 +13,15 @@ use shared::{
 use crate::{
     folder::policy_file,
     gateway::{RemoteSite, Target},
-    terminal::{print_json, print_table},
+    terminal::{Format, print_json},
 };
 
 #[derive(clap::Args)]
 pub struct Site {
     #[command(subcommand)]
     action: Action,
+    #[command(flatten)]
+    format: Format,
     #[command(flatten)]
     target: Target,
 }
@@ -27,16 +30,14 @@ pub struct Site {
 enum Action {
     /// Make a site, with you as its owner. The one named "default" is the one that /mcp stands for
     Create {
+        /// Lower-case letters, digits and hyphens
         name: SiteName,
         /// Whose storage it shares [default: its own name]
         #[arg(long)]
         tenant: Option<TenantId>,
     },
     /// List the sites that you belong to
-    List {
-        #[arg(long)]
-        json: bool,
-    },
+    List,
     /// Show how a pressgate.toml differs from the site's policy, and apply it
     Apply {
         /// The file, or its folder
@@ -50,6 +51,7 @@ enum Action {
     Purge(Erased),
     /// In the isolated profile, let calls through to a tenant once its Worker is deployed
     Ready {
+        /// As it was given to `pressgate deploy --tenant`
         tenant: TenantId,
         /// Stop them again
         #[arg(long)]
@@ -78,47 +80,55 @@ struct Erased {
 
 impl Site {
     pub fn run(self) -> Result<()> {
-        match self.action {
+        let Self { action, format, target } = self;
+        match action {
             Action::Create { name, tenant } => {
-                let site = self.target.gateway()?.create_site(&NewSite { name, tenant })?;
-                say!("Made the site {0}. Next: pressgate site apply DIR --site {0}", site.name)
+                let site = target.gateway()?.create_site(&NewSite { name, tenant })?;
+                format.print(&site, format!("Made the site {0}. Next: pressgate site apply DIR --site {0}", site.name))
             }
-            Action::List { json: true } => print_json(&self.target.gateway()?.sites()?.sites),
-            Action::List { json: false } => {
-                let rows = self.target.gateway()?.sites()?.sites.into_iter().map(|site| {
-                    let role = site.role.map_or("deploy token", Into::into);
-                    [site.name.to_string(), site.tenant.to_string(), role.to_owned()]
-                });
-                print_table(["site", "tenant", "role"], rows)
-            }
-            Action::Apply { path, dry_run } => apply(&self.target, &path, dry_run),
-            Action::Purge(erased) => purge(&self.target.site()?, erased),
+            Action::List => format.list(target.gateway()?.sites()?.sites, ["site", "tenant", "role"], |site| {
+                let role = site.role.map_or("deploy token", Into::into);
+                [site.name.to_string(), site.tenant.to_string(), role.to_owned()]
+            }),
+            Action::Apply { path, dry_run } => apply(&target, &path, dry_run, format),
+            Action::Purge(erased) => format.message(purge(&target.site()?, erased)?),
             Action::Ready { tenant, off } => {
-                let state = self.target.gateway()?.set_tenant_state(&tenant, &TenantState { ready: !off })?;
-                say!("The tenant {tenant} is {}", if state.ready { "ready" } else { "not ready" })
+                let state = target.gateway()?.set_tenant_state(&tenant, &TenantState { ready: !off })?;
+                format.print(
+                    &state,
+                    format!("The tenant {tenant} is {}", if state.ready { "ready" } else { "not ready" }),
+                )
             }
             Action::WebhookSecret { rotate } => {
-                let call = Command::ReadWebhookSecret(ReadWebhookSecret { rotate });
-                say!("{}", self.target.site()?.ask::<WebhookSecret>(&call)?.secret)
+                let answer: WebhookSecret =
+                    target.site()?.ask(&Command::ReadWebhookSecret(ReadWebhookSecret { rotate }))?;
+                format.print(&answer, &answer.secret)
             }
-            Action::Reindex => say!("{}", self.target.site()?.perform(&Command::Reindex(Nothing {}))?),
+            Action::Reindex => format.message(target.site()?.perform(&Command::Reindex(Nothing {}))?),
         }
     }
 }
 
-fn apply(target: &Target, path: &Path, dry_run: bool) -> Result<()> {
+fn apply(target: &Target, path: &Path, dry_run: bool, format: Format) -> Result<()> {
     let file = if path.is_dir() { path.join(policy_file::NAME) } else { path.to_owned() };
     let arguments = ApplyPolicy { policy: Box::new(policy_file::read(&file)?) };
     let site = target.site()?;
-    let difference: PolicyDifference = site.ask(&Command::PreviewPolicy(arguments.clone()))?;
-    if difference.changes.is_empty() {
-        return say!("The site {} has this policy already", site.name);
+    let PolicyDifference { changes, loosens } = site.ask(&Command::PreviewPolicy(arguments.clone()))?;
+    if !format.json {
+        changes.iter().try_for_each(|change| say!("- {change}"))?;
     }
-    difference.changes.iter().try_for_each(|change| say!("- {change}"))?;
-    if dry_run { Ok(()) } else { say!("{}", site.perform(&Command::ApplyPolicy(arguments))?) }
+    let applies = !dry_run && !changes.is_empty();
+    let message = match applies {
+        true => Some(site.perform(&Command::ApplyPolicy(arguments))?),
+        false => changes.is_empty().then(|| format!("The site {} has this policy already", site.name)),
+    };
+    if format.json {
+        return print_json(&json!({"changes": changes, "loosens": loosens, "applied": applies}));
+    }
+    message.map_or(Ok(()), |message| say!("{message}"))
 }
 
-fn purge(site: &RemoteSite, erased: Erased) -> Result<()> {
+fn purge(site: &RemoteSite, erased: Erased) -> Result<String> {
     let what = match (erased.page, erased.text.unwrap_or_default()) {
         (Some(page), _) => Purge::Page(page),
         (None, text) => {
@@ -127,5 +137,5 @@ fn purge(site: &RemoteSite, erased: Erased) -> Result<()> {
             Purge::Text(text.trim_end_matches(['\r', '\n']).to_owned())
         }
     };
-    say!("{}", site.perform(&Command::Purge(what))?)
+    site.perform(&Command::Purge(what))
 }

@@ -1,11 +1,12 @@
 //! `pressgate token`.
 
 use anyhow::Result;
+use serde_json::json;
 use shared::{command::NewToken, digest::Digest, ids::TokenLabel};
 
 use crate::{
     gateway::{Target, new_deploy_token},
-    terminal::{print_json, print_table},
+    terminal::Format,
 };
 
 #[derive(clap::Args)]
@@ -13,16 +14,15 @@ pub struct Token {
     #[command(subcommand)]
     action: Action,
     #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
     target: Target,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
     /// List the site's deploy tokens
-    List {
-        #[arg(long)]
-        json: bool,
-    },
+    List,
     /// Make a token that can import and export, and print it once
     Create {
         /// Its name. It replaces a token with the same name
@@ -35,16 +35,18 @@ enum Action {
         days: u16,
     },
     /// End a token at once
-    Revoke { label: TokenLabel },
+    Revoke {
+        /// Its name
+        label: TokenLabel,
+    },
 }
 
 impl Token {
     pub fn run(self) -> Result<()> {
         let site = self.target.site()?;
         match self.action {
-            Action::List { json: true } => print_json(&site.access()?.tokens),
-            Action::List { json: false } => {
-                let rows = site.access()?.tokens.into_iter().map(|token| {
+            Action::List => {
+                self.format.list(site.access()?.tokens, ["label", "publishes", "made by", "expires"], |token| {
                     let publishes = if token.may_publish { "yes" } else { "no" };
                     [
                         token.label.to_string(),
@@ -52,16 +54,15 @@ impl Token {
                         token.created_by,
                         format!("{:.0}", token.expires_at),
                     ]
-                });
-                print_table(["label", "publishes", "made by", "expires"], rows)
+                })
             }
             Action::Create { label, publish, days } => {
                 let secret = new_deploy_token()?;
                 site.create_token(&NewToken { label, digest: Digest::of(&secret), days, may_publish: publish })?;
                 note!("Keep this as PRESSGATE_TOKEN. It is stored nowhere, and cannot be shown again.");
-                say!("{secret}")
+                self.format.print(&json!({"token": secret}), &secret)
             }
-            Action::Revoke { label } => say!("{}", site.revoke_token(&label)?),
+            Action::Revoke { label } => self.format.message(site.revoke_token(&label)?),
         }
     }
 }

@@ -19,7 +19,7 @@ use shared::{
 
 use crate::{
     folder::SiteFolder,
-    gateway::{Authority, Credential, Gateway, Origin, Person, RemoteSite},
+    gateway::{Authority, Credential, Gateway, Origin, Person, RemoteSite, Resource},
     sync::import::{Extent, Importer},
 };
 
@@ -28,7 +28,7 @@ const PATIENCE: Duration = Duration::from_secs(600);
 
 pub fn seed(public: &Origin, console: &Origin, owner: &dyn Person, folder: &SiteFolder, token: &str) -> Result<()> {
     let authority = Authority::discover(console)?;
-    let login = authority.sign_in(owner)?;
+    let login = authority.sign_in(&Resource::admin(console.clone()), owner)?;
     let bearing = |token: &str| Gateway::new(console.clone(), Credential::Token(token.to_owned()));
     let (gateway, name) = (bearing(&login.access_token), SiteName::default_site());
     if !gateway.sites()?.sites.iter().any(|site| site.name == name) {
@@ -59,11 +59,15 @@ fn local_policy(folder: &SiteFolder) -> Policy {
     policy
 }
 
+pub fn demo_address(role: Role) -> String {
+    format!("{role}@example.com")
+}
+
 /// A role that was changed in an earlier run stays as it is.
 fn invite_demo_members(site: &RemoteSite) -> Result<()> {
     let members = site.access()?.members;
     for role in [Role::Viewer, Role::Editor, Role::Publisher] {
-        let email = format!("{role}@example.com");
+        let email = demo_address(role);
         if !members.iter().any(|member| member.email == email) {
             site.set_member(&SetMember { email, role: Some(role) })?;
         }

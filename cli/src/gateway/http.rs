@@ -16,6 +16,10 @@ impl Origin {
         Self(format!("http://127.0.0.1:{port}"))
     }
 
+    pub fn is_loopback(&self) -> bool {
+        Url::parse(&self.0).is_ok_and(|url| is_loopback(&url))
+    }
+
     pub fn holds(&self, url: &Url) -> bool {
         url.origin().ascii_serialization() == self.0
     }
@@ -38,16 +42,19 @@ impl FromStr for Origin {
 
     fn from_str(text: &str) -> Result<Self> {
         let url = Url::parse(text).ok().context("give the console's URL, such as https://edit.example.com")?;
-        let is_loopback = match url.host() {
-            Some(Host::Domain(name)) => name == "localhost",
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            None => false,
-        };
-        if !(url.scheme() == "https" || (url.scheme() == "http" && is_loopback)) {
+        if !(url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url))) {
             bail!("credentials are sent only over https://, or over http:// to this machine");
         }
         Ok(Self(url.origin().ascii_serialization()))
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
     }
 }
 

@@ -4,9 +4,10 @@ mod http;
 mod logins;
 mod oauth;
 mod person;
+mod resource;
 mod site;
 
-use std::{cell::RefCell, thread::sleep, time::Duration};
+use std::{fmt::Display, thread::sleep, time::Duration};
 
 use anyhow::{Context as _, Result, bail};
 use serde::{Serialize, de::DeserializeOwned};
@@ -19,9 +20,10 @@ use ureq::http::{Method, Request};
 
 pub use self::{
     http::Origin,
-    logins::Logins,
-    oauth::{Authority, Login},
+    logins::{Logins, has_ended},
+    oauth::{Authority, Login, new_secret},
     person::{Person, User},
+    resource::{GatewayUrl, Resource},
     site::{RemoteSite, new_deploy_token},
 };
 
@@ -50,8 +52,8 @@ impl Target {
             }
             return Ok(Gateway::new(origin, Credential::Token(token.trim().to_owned())));
         }
-        let (origin, login) = Logins::find(self.url.as_ref())?;
-        Ok(Gateway::new(origin, Credential::Stored(RefCell::new(login))))
+        let origin = self.url.clone().or(Logins::read()?.latest).with_context(|| not_signed_in("URL"))?;
+        Ok(Gateway::new(origin, Credential::Stored))
     }
 
     pub fn site(&self) -> Result<RemoteSite<'static>> {
@@ -62,6 +64,10 @@ impl Target {
         };
         Ok(RemoteSite::new(gateway, name, &User))
     }
+}
+
+fn not_signed_in(url: impl Display) -> String {
+    format!("not signed in. Run `pressgate login {url}`, or set PRESSGATE_URL and PRESSGATE_TOKEN")
 }
 
 fn usual_site(sites: &[SiteEntry]) -> Result<SiteName> {
@@ -81,8 +87,8 @@ fn usual_site(sites: &[SiteEntry]) -> Result<SiteName> {
 
 pub enum Credential {
     Token(String),
-    /// Refreshed, and stored again, as it expires.
-    Stored(RefCell<Login>),
+    /// The stored login, which is refreshed as it expires.
+    Stored,
 }
 
 pub struct Gateway {
@@ -131,29 +137,22 @@ impl Gateway {
                     note!("{refusal}. Trying again in {} s", wait.as_secs());
                     sleep(wait);
                 }
-                (Code::Unauthenticated, Credential::Stored(_), _) => return Err(refusal).context(self.signed_out()),
+                (Code::Unauthenticated, Credential::Stored, _) => {
+                    return Err(refusal).context(has_ended(&self.resource()));
+                }
                 _ => return Err(refusal.into()),
             }
         }
     }
 
     fn bearer(&self) -> Result<String> {
-        let mut login = match &self.credential {
-            Credential::Token(token) => return Ok(token.clone()),
-            Credential::Stored(login) => login.borrow_mut(),
-        };
-        if !login.is_fresh() {
-            // Another command may have used the refresh token since, and a second use would revoke the grant.
-            (_, *login) = Logins::find(Some(&self.origin))?;
+        match &self.credential {
+            Credential::Token(token) => Ok(token.clone()),
+            Credential::Stored => Logins::access_token(&self.resource())?.with_context(|| not_signed_in(&self.origin)),
         }
-        if !login.is_fresh() {
-            *login = Authority::discover(&self.origin)?.refresh(&login).context(self.signed_out())?;
-            Logins::change(|logins| drop(logins.by_origin.insert(self.origin.clone(), login.clone())))?;
-        }
-        Ok(login.access_token.clone())
     }
 
-    fn signed_out(&self) -> String {
-        format!("the login has ended. Run `pressgate login {}`", self.origin)
+    fn resource(&self) -> Resource {
+        Resource::admin(self.origin.clone())
     }
 }

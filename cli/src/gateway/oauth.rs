@@ -8,16 +8,16 @@ use jiff::Timestamp;
 use ring::{digest, rand};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::json;
-use shared::admin_api::ADMIN_PATH;
 use tiny_http::{Response, Server};
 use url::Url;
 
-use super::{Origin, Person, http::read_json};
+use super::{Origin, Person, Resource, http::read_json};
 
 const SIGN_IN_TIME: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Login {
+    pub resource: Resource,
     client_id: String,
     pub access_token: String,
     refresh_token: String,
@@ -83,7 +83,7 @@ impl<'a> Authority<'a> {
         Ok(Self { origin, endpoints })
     }
 
-    pub fn sign_in(&self, person: &dyn Person) -> Result<Login> {
+    pub fn sign_in(&self, resource: &Resource, person: &dyn Person) -> Result<Login> {
         let listener = Server::http("127.0.0.1:0").map_err(|error| anyhow!("cannot listen on loopback: {error}"))?;
         let redirect_uri = format!("http://{}/callback", listener.server_addr());
         let client_id = self.register(&redirect_uri)?;
@@ -93,7 +93,7 @@ impl<'a> Authority<'a> {
             ("response_type", "code"),
             ("client_id", &client_id),
             ("redirect_uri", &redirect_uri),
-            ("resource", &self.resource()),
+            ("resource", &resource.to_string()),
             ("state", &state),
             ("code_challenge", &URL_SAFE_NO_PAD.encode(digest::digest(&digest::SHA256, verifier.as_bytes()))),
             ("code_challenge_method", "S256"),
@@ -109,11 +109,11 @@ impl<'a> Authority<'a> {
             bail!("the sign-in was refused: {}", reason.map_or("no reason was given", String::as_str));
         };
         let proof = [("code", code.as_str()), ("code_verifier", &verifier), ("redirect_uri", &redirect_uri)];
-        self.exchange(&client_id, "authorization_code", &proof)
+        self.exchange(resource, &client_id, "authorization_code", &proof)
     }
 
     pub fn refresh(&self, login: &Login) -> Result<Login> {
-        self.exchange(&login.client_id, "refresh_token", &[("refresh_token", &login.refresh_token)])
+        self.exchange(&login.resource, &login.client_id, "refresh_token", &[("refresh_token", &login.refresh_token)])
     }
 
     pub fn revoke(&self, login: &Login) -> Result<()> {
@@ -134,17 +134,19 @@ impl<'a> Authority<'a> {
         Ok(read_json::<Client, OAuthError>(self.origin, sent)??.client_id)
     }
 
-    fn exchange(&self, client_id: &str, grant_type: &str, proof: &[(&str, &str)]) -> Result<Login> {
-        let resource = self.resource();
-        let form = [&[("client_id", client_id), ("grant_type", grant_type), ("resource", &resource)], proof].concat();
+    fn exchange(
+        &self,
+        resource: &Resource,
+        client_id: &str,
+        grant_type: &str,
+        proof: &[(&str, &str)],
+    ) -> Result<Login> {
+        let audience = resource.to_string();
+        let form = [&[("client_id", client_id), ("grant_type", grant_type), ("resource", &audience)], proof].concat();
         let sent = self.origin.agent().post(self.endpoints.token_endpoint.as_str()).send_form(form);
         let Tokens { access_token, refresh_token, expires_in } = read_json::<_, OAuthError>(self.origin, sent)??;
         let expires = Timestamp::now().as_second().saturating_add(expires_in);
-        Ok(Login { client_id: client_id.to_owned(), access_token, refresh_token, expires })
-    }
-
-    fn resource(&self) -> String {
-        format!("{}{ADMIN_PATH}", self.origin)
+        Ok(Login { resource: resource.clone(), client_id: client_id.to_owned(), access_token, refresh_token, expires })
     }
 }
 
