@@ -6,7 +6,7 @@ root=$(cd "$(dirname "$0")" && pwd)
 cache=${PRESSGATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pressgate}
 target=${CARGO_TARGET_DIR:-$root/target}
 export CC_wasm32_unknown_unknown=clang AR_wasm32_unknown_unknown=llvm-ar
-export WRANGLER_SEND_METRICS=false WRANGLER_SEND_ERROR_REPORTS=false CLOUDFLARE_CF_FETCH_ENABLED=false
+export WRANGLER_SEND_METRICS=false WRANGLER_SEND_ERROR_REPORTS=false CLOUDFLARE_CF_FETCH_ENABLED=false WRANGLER_HIDE_BANNER=true
 
 say() { printf 'x: %s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -49,7 +49,7 @@ set_up() {
   install_tool wasm-bindgen-cli 0.2.132 wasm-bindgen
   if ! cmp -s "$root/package-lock.json" "$root/node_modules/.installed"; then
     say "installing npm packages"
-    (cd "$root" && npm ci --no-audit --no-fund --loglevel=error >&2 && cp package-lock.json node_modules/.installed)
+    (cd "$root" && npm ci --global=false --include=dev --no-audit --no-fund --loglevel=error >&2 && cp package-lock.json node_modules/.installed)
   fi
 }
 
@@ -92,6 +92,34 @@ build_cli() { # cargo's profile, and the folder that it builds in
   export PRESSGATE_BIN=$target/$2/pressgate
 }
 
+build_for_deploying() {
+  build_workers "$quick" public # Cargo.toml says why
+  build_workers '--profile dist' private tenant
+  build_cli release release
+}
+
+assemble() { # what the npm package has beyond the checkout. cli/src/package.rs reads it
+  rm -rf "$root/cli/dist"
+  esbuild "$root"/cli/stack/{main,accept}.ts --bundle --packages=external --platform=node --format=esm \
+    --outdir="$root/cli/dist" --log-level=warning
+  cp "$PRESSGATE_BIN" "$root/cli/dist/pressgate"
+}
+
+pack() { # the folder for the tarball
+  local stage
+  stage=$(mktemp -d)
+  mkdir -p "$1"
+  assemble
+  # shellcheck disable=SC2046
+  (cd "$root" && tar -c package.json README.md LICENSE $(node -p 'require("./package.json").files.join(" ")')) |
+    tar -x -C "$stage"
+  # It holds a native program, so npm must refuse it on any other kind of machine.
+  npm pkg set --prefix "$stage" "os[]=$(node -p process.platform)" "cpu[]=$(node -p process.arch)"
+  npm pkg delete --prefix "$stage" scripts devDependencies
+  echo "$1/$(npm pack "$stage" --pack-destination "$1" --loglevel=error)"
+  rm -rf "$stage"
+}
+
 quick='--release --no-opt'
 command=${1:-help}
 [ $# = 0 ] || shift
@@ -99,8 +127,12 @@ case $command in
   dev) exec "$0" pressgate dev "$@" ;;
   pressgate)
     set_up
-    build_workers "$quick" public private tenant
-    build_cli release release
+    if [ "${1:-}" = deploy ]; then
+      build_for_deploying
+    else
+      build_workers "$quick" public private tenant
+      build_cli release release
+    fi
     exec "$PRESSGATE_BIN" "$@"
     ;;
   test)
@@ -114,10 +146,20 @@ case $command in
     ;;
   build | bench)
     set_up
-    build_workers "$quick" public # Cargo.toml says why
-    build_workers '--profile dist' private tenant
-    build_cli release release
+    build_for_deploying
     [ "$command" = build ] || exec node "$root/tests/bench/main.ts" "$@"
+    ;;
+  package)
+    set_up
+    build_for_deploying
+    pack "${1:-$target/package}"
+    ;;
+  pack) pack "$1" ;; # for the tests: whatever is built
+  prepare) # npm's hook: it builds an install from a git URL, and leaves an `npm install` in a checkout alone
+    [[ $npm_command != pack && ${npm_config_global:-} != true && $INIT_CWD/ -ef $root/ ]] && exit
+    set_up
+    build_for_deploying
+    assemble
     ;;
   workers) set_up && build_workers "$quick" "$@" ;;
   run) set_up && exec "$@" ;;
@@ -126,6 +168,7 @@ case $command in
 ./x dev [DIR]        run Pressgate on a starter site, or on the Markdown in DIR
 ./x test [FILE...]   run all tests, or just these end-to-end files
 ./x build            build the CLI, and the Workers as they are deployed
+./x package [DIR]    build the npm package, whose users need no Rust
 ./x bench [CASE...]  compare its speed with the official TypeScript stack
 ./x pressgate ARGS   run the pressgate command
 ./x workers NAME...  quickly build some of: public, private, tenant
