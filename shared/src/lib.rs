@@ -8,6 +8,7 @@ pub mod command;
 pub mod digest;
 pub mod grant;
 pub mod ids;
+pub mod invisible;
 pub mod json;
 pub mod limits;
 pub mod log;

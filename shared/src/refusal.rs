@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::command::Operation;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::IntoStaticStr)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
@@ -40,6 +42,35 @@ pub struct Refusal {
     pub message: String,
 }
 
+impl Refusal {
+    /// The message in sentences, for someone who has no tools to call.
+    pub fn for_people(&self) -> String {
+        // Later lines quote a page, or list its faults.
+        let (message, details) = self.message.split_at(self.message.find('\n').unwrap_or(self.message.len()));
+        let message = without_advice_for_agents(message);
+        let (first, rest) = message.split_at(message.find(' ').unwrap_or(message.len()));
+        let first = match first {
+            _ if first.contains('_') && first.parse::<Operation>().is_ok() => "This".to_owned(),
+            // A path or an address keeps its case.
+            _ if !first.trim_end_matches([',', '\'', 's']).bytes().all(|byte| byte.is_ascii_lowercase()) => {
+                first.to_owned()
+            }
+            _ => first.get(..1).unwrap_or_default().to_ascii_uppercase() + first.get(1..).unwrap_or_default(),
+        };
+        format!("{first}{rest}{details}")
+    }
+}
+
+/// Keeps the first sentence, which is the cause, and those after it that name no tool or argument.
+fn without_advice_for_agents(message: &str) -> String {
+    let is_tool = |word: &str| word.contains('_') && word.parse::<Operation>().is_ok();
+    let is_for_agents = |sentence: &str| sentence.contains('`') || sentence.split([' ', ',', '.', ':']).any(is_tool);
+    let mut sentences = message.trim_end_matches('.').split(". ");
+    let cause = sentences.next().map(|cause| cause.replace('`', ""));
+    let advice = sentences.filter(|sentence| !is_for_agents(sentence)).map(str::to_owned);
+    cause.into_iter().chain(advice).collect::<Vec<_>>().join(". ") + "."
+}
+
 /// Returns early with a [`Refusal`]: `refuse!(NotFound, "no page has the id {id}")`.
 #[macro_export]
 macro_rules! refuse {
@@ -65,4 +96,17 @@ pub fn parse_arguments<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Refus
             cause
         })
     })
+}
+
+#[test]
+fn a_person_is_told_the_cause_and_only_advice_that_they_can_follow() {
+    for (message, told) in [
+        ("no page has the id a1. Find it with search or list_content", "No page has the id a1."),
+        ("too much is shown. Name fewer in `items`. Or wait", "Too much is shown. Or wait."),
+        ("publish_content needs the role publisher. Ask an owner", "This needs the role publisher. Ask an owner."),
+        ("give a `note` that says why", "Give a note that says why."),
+        ("a_b.md has errors. Fix them.\nline 2: `x`. get_diff", "a_b.md has errors. Fix them.\nline 2: `x`. get_diff"),
+    ] {
+        assert_eq!(Code::NotFound.because(message).for_people(), told);
+    }
 }

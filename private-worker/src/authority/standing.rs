@@ -141,6 +141,10 @@ impl Standing {
         if self.caller.channel != Channel::Browser {
             return Err(forbidden("only a person in a browser can decide a request".to_owned()));
         }
+        // Its request shows whole files, and nobody may decide what they cannot be shown.
+        if operation == Operation::PublishImport {
+            self.check_permission(Operation::ImportPages)?;
+        }
         self.check_permission(operation)
     }
 

@@ -2,9 +2,10 @@
 
 use std::iter::Sum;
 
-use shared::command::{PageChange, Span};
-
-use super::pieces;
+use shared::{
+    command::{LinkFate, PageChange, Span},
+    invisible,
+};
 
 #[derive(Default)]
 pub struct Tally {
@@ -14,23 +15,28 @@ pub struct Tally {
     invisible: usize,
     html: usize,
     outside_links: usize,
+    changed_links: usize,
     warnings: usize,
 }
 
 impl Tally {
     pub fn of(change: &PageChange) -> Self {
+        let links = |fate| change.links.iter().filter(move |link| link.fate == fate);
         let mut tally = Self {
             code: change.code.len(),
             html: change.html.len(),
-            outside_links: change.links.iter().filter(|link| link.is_added && link.host.is_some()).count(),
+            outside_links: links(LinkFate::New).filter(|link| link.host.is_some()).count(),
+            changed_links: links(LinkFate::Changed).count(),
             warnings: change.warnings.len(),
             ..Self::default()
         };
         for span in &change.diff {
             match span {
+                // A line's new `\r` is apart from its old `\n` here.
+                Span::Added(text) if text.trim_ascii().is_empty() => {}
                 Span::Added(text) => {
                     tally.added_words += text.split_whitespace().count();
-                    tally.invisible += pieces(text).len() - 1;
+                    tally.invisible += invisible::count(text);
                 }
                 Span::Removed(text) => tally.removed_words += text.split_whitespace().count(),
                 Span::Same(_) | Span::Folded(_) => {}
@@ -50,6 +56,7 @@ impl Tally {
             (self.invisible, "invisible character", "invisible characters", "danger"),
             (self.html, "raw HTML tag", "raw HTML tags", "caution"),
             (self.outside_links, "new outside link", "new outside links", "caution"),
+            (self.changed_links, "swapped or reworded link", "swapped or reworded links", "caution"),
             (self.warnings, "warning", "warnings", "caution"),
         ];
         let raised = flags.into_iter().filter(|(count, ..)| *count > 0);
@@ -68,13 +75,27 @@ impl Sum for Tally {
             invisible: sum.invisible + next.invisible,
             html: sum.html + next.html,
             outside_links: sum.outside_links + next.outside_links,
+            changed_links: sum.changed_links + next.changed_links,
             warnings: sum.warnings + next.warnings,
         })
     }
 }
 
-/// A change of white space alone would draw nothing, so the stylesheet gives it a sign.
-pub fn blank_class(text: &str) -> Option<&'static str> {
-    let is_blank = text.bytes().all(|byte| byte.is_ascii_whitespace());
-    is_blank.then(|| if text.contains('\n') { "line-break" } else { "space" })
+pub fn tone_of(fate: &LinkFate) -> &'static str {
+    match fate {
+        LinkFate::New => "good",
+        LinkFate::Changed => "caution",
+        LinkFate::Gone => "",
+    }
+}
+
+/// A change of white space alone would draw nothing, so it is shown as signs.
+pub fn signs(text: &str) -> Option<String> {
+    let sign = |character| match character {
+        ' ' => "·".to_owned(),
+        '\t' => "→".to_owned(),
+        '\n' => "¶\n".to_owned(),
+        other => format!("[{}]", invisible::name(other)),
+    };
+    text.chars().all(char::is_whitespace).then(|| text.replace("\r\n", "\n").chars().map(sign).collect())
 }

@@ -2,7 +2,6 @@
 
 use askama::Template;
 use shared::{
-    access::Scope,
     command::{Decision, Operation, Outcome, RequestRef, RequestView, Status},
     ids::RequestId,
     refusal::{Code, Refusal},
@@ -32,10 +31,8 @@ pub async fn show(visit: &Visit<'_>, id: &RequestId, conflict: Option<Refusal>) 
     let Visit { gateway, standing, .. } = visit;
     let view: RequestView = visit.ask(Operation::ShowRequest, &RequestRef { request_id: id.clone() }).await?;
     let may_decide = standing.may_decide(view.operation);
-    // Any member may read a draft, but not an invitation's address, the text of a purge or an import's whole files.
-    let is_owners = view.operation.permission().scope() == Scope::Admin || view.operation == Operation::PublishImport;
-    if is_owners && !standing.may(Operation::ViewAccess) {
-        let refusal = Code::Forbidden.because(format!("only an owner of {} can see this request", standing.site()));
+    if !may_decide && !view.operation.is_for_all_to_see() {
+        let refusal = Code::Forbidden.because("only someone who can decide this request can see it. Ask an owner");
         return Err(standing.refuse(gateway, Some(Operation::ShowRequest), refusal).await);
     }
     let status = if conflict.is_some() { 409 } else { 200 };

@@ -16,7 +16,6 @@ mod page;
 mod plans;
 mod routes;
 mod versions;
-mod visible;
 mod visit;
 
 #[cfg(test)]
@@ -26,5 +25,4 @@ pub use self::{
     frame::{Frame, Section},
     page::{Forms, Link, keep_to_origin, refusal_page, refusal_page_with, render, stylesheet},
     routes::SiteRoute,
-    visible::{is_invisible, pieces},
 };

@@ -84,21 +84,10 @@ impl RefusalPage<'_> {
             Code::Unauthenticated => "You are not signed in",
             Code::Forbidden => "This is not allowed",
             Code::NotFound => "Nothing is here",
+            Code::Conflict => "Something is in the way",
             Code::Unavailable | Code::QuotaExceeded => "Try again soon",
             _ => "That didn’t work",
         }
-    }
-
-    /// A refusal's message follows its code, so it starts in lower case and has no full stop.
-    fn sentence(&self) -> String {
-        let mut sentence = format!("{}.", self.refusal.message.trim_end_matches('.'));
-        let is_word = |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b',');
-        if sentence.split(' ').next().is_some_and(is_word)
-            && let Some(initial) = sentence.get_mut(..1)
-        {
-            initial.make_ascii_uppercase();
-        }
-        sentence
     }
 }
 
@@ -107,7 +96,10 @@ pub fn refusal_page(gateway: &Gateway, refusal: &Refusal) -> Response {
 }
 
 pub fn refusal_page_with(gateway: &Gateway, refusal: &Refusal, link: &Link) -> Response {
-    let page = RefusalPage { frame: Frame::anonymous(gateway, "/"), refusal, link };
-    let response = render(refusal.code.http_status(), &page, Forms::StayHere);
+    refusal_page_in(Frame::anonymous(gateway, "/"), refusal, link)
+}
+
+pub(super) fn refusal_page_in(frame: Frame<'_>, refusal: &Refusal, link: &Link) -> Response {
+    let response = render(refusal.code.http_status(), &RefusalPage { frame, refusal, link }, Forms::StayHere);
     response.unwrap_or_else(|_| Response::refusal(refusal)).refused(refusal.code.into())
 }

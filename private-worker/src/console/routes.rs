@@ -5,7 +5,7 @@ use shared::{
     refusal::Refusal,
 };
 
-use super::{access, activity, confirm, connect, content, history, inbox, plans, versions, visit::Visit};
+use super::{Section, access, activity, confirm, connect, content, history, inbox, plans, versions, visit::Visit};
 use crate::{
     gateway::Gateway,
     identity::sign_in::{self, RETURN_PATH_BYTES},
@@ -80,6 +80,22 @@ impl SiteRoute {
             let fits = request.target.len() <= RETURN_PATH_BYTES;
             return sign_in::begin(gateway, if fits { request.target } else { request.path() }).await;
         };
+        self.serve(visit).await.or_else(|refusal| visit.refusal_page(self.section(), &refusal))
+    }
+
+    /// Where a visitor whom this route refuses can best go on from.
+    fn section(&self) -> Section {
+        use SiteRouteName::*;
+        match self.into() {
+            Content | Preview | Compare | Restore | Review | Publish => Section::Content,
+            History | ShowPlan | ReversePlan | ApplyPlan | PublishPlan => Section::History,
+            Activity | ExportActivity => Section::Activity,
+            Access | ChangeMember | RemoveToken => Section::Access,
+            _ => Section::Inbox,
+        }
+    }
+
+    async fn serve(&self, visit: &Visit<'_>) -> Result<Response, Refusal> {
         match self {
             Self::Inbox => inbox::show(visit).await,
             Self::ShowRequest(id) => confirm::show(visit, id, None).await,

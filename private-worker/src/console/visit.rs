@@ -3,7 +3,7 @@
 use serde::{Serialize, de::DeserializeOwned};
 use shared::{command::Operation, ids::SiteName, refusal::Refusal};
 
-use super::{Frame, Section, frame::Place};
+use super::{Frame, Link, Section, frame::Place, page::refusal_page_in};
 use crate::{
     authority::Standing,
     gateway::Gateway,
@@ -54,6 +54,15 @@ impl<'a> Visit<'a> {
         let place =
             Place { site: self.standing.site(), section, sees_activity: self.standing.may(Operation::ReadAudit) };
         Ok(Frame { place: Some(place), ..Frame::signed_in(self.gateway, self.request, &self.visitor)? })
+    }
+
+    /// A member who is refused keeps the site's navigation.
+    pub fn refusal_page(&self, section: Section, refusal: &Refusal) -> Result<Response, Refusal> {
+        let is_open = section != Section::Activity || self.standing.may(Operation::ReadAudit);
+        let section = if is_open { section } else { Section::Inbox };
+        let frame = self.frame(section)?;
+        let link = Link { url: frame.base() + section.path(), text: format!("Back to {section}") };
+        Ok(refusal_page_in(frame, refusal, &link))
     }
 
     /// Redirects to a path below the site's.

@@ -2,7 +2,7 @@
 
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Serialize};
-use shared::{digest::Digest, refusal::Refusal, refuse};
+use shared::{digest::Digest, invisible::is_invisible, refusal::Refusal, refuse};
 
 use super::{
     client_document,
@@ -10,7 +10,6 @@ use super::{
     redirect,
 };
 use crate::{
-    console::is_invisible,
     control::clients,
     gateway::Gateway,
     web::{Parameters, Request},

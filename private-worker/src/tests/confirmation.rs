@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use shared::{
     access::{Channel, Permission, Role},
-    command::{LinkChange, Operation, PageChange, Span},
+    command::{LinkChange, LinkFate, Operation, PageChange, Span},
 };
 
 use super::world::*;
@@ -26,7 +26,7 @@ fn change(text: &str) -> PageChange {
         authors: vec![text()],
         code: vec![text()],
         warnings: vec![text()],
-        links: vec![LinkChange { is_added: true, is_image: false, target: text(), host: None }],
+        links: vec![LinkChange { fate: LinkFate::New, is_image: false, words: text(), target: text(), host: None }],
         html: vec![text()],
         version: Some(2),
         preview: None,
@@ -89,7 +89,7 @@ fn a_conflict_shows_the_fresh_difference_to_be_confirmed_anew() {
     let conflict = json!({"code": "CONFLICT", "message": "the live page changed"});
     world.tenant.state().scripted = Some((Operation::PublishContent, 409, conflict.to_string()));
     let fresh = browser.allow(&page, &[]).expect(409);
-    assert!(fresh.texts("[role=alert]")[0].contains("the live page changed"));
+    assert!(fresh.texts("[role=alert]")[0].contains("The live page changed."));
     assert_eq!(
         (fresh.texts("ins"), fresh.attributes("[name=shown]", "value")),
         (vec!["newer".into()], vec!["1 changes".into()])
@@ -103,7 +103,7 @@ fn content_stays_text_and_invisible_characters_are_named() {
     let page = world.browser(OWNER).open(&request(&world).1);
     assert!(!page.has("script") && !page.0.body.contains(['\u{202e}', '\u{200b}', '\u{e0041}']));
     assert_eq!(page.texts("ins, del"), ["<script>aU+202EbU+200BU+E0041\né"; 2]);
-    assert_eq!(page.texts("mark").len(), 11 * 3, "each of the eleven places shows all three");
+    assert_eq!(page.texts("mark").len(), 12 * 3, "each of the twelve places shows all three");
     assert!(page.texts(".tag.danger").contains(&"3 invisible characters".to_owned()));
     assert_eq!(page.texts(".fold"), ["3 unchanged lines"]);
 }
@@ -114,6 +114,29 @@ fn only_an_owner_sees_a_request_about_the_site_itself() {
     let invitation = json!({"email": "new@example.com", "role": "viewer"});
     let outcome = world.admin(&world.login(OWNER), "/sites/default/members", invitation).json();
     world.browser(&world.member(Role::Publisher)).open(outcome["confirm_url"].as_str().unwrap()).expect(403);
+}
+
+#[test]
+fn only_an_owner_decides_an_import_since_only_an_owner_is_shown_it() {
+    let world = World::new();
+    let (_, link) = request(&world);
+    for (email, status) in [(&*world.member(Role::Publisher), 403), (OWNER, 200)] {
+        let mut browser = world.browser(email);
+        let page = browser.open(&link);
+        world.tenant.take_calls();
+        browser.allow(&page, &[("operation", "publish_import"), ("decision", "deny")]).expect(status);
+        assert_eq!(world.tenant.take_operations().contains(&Operation::PublishImport), status == 200);
+    }
+}
+
+#[test]
+fn changed_white_space_is_shown_and_raises_no_alarm() {
+    let world = World::new();
+    let diff = [" \t", "\u{a0}", "\r", "\n"].map(|text| Span::Added(text.to_owned())).to_vec();
+    world.tenant.state().changes = vec![PageChange { diff, code: Vec::new(), ..change("a") }];
+    let page = world.browser(OWNER).open(&request(&world).1);
+    assert_eq!(page.texts("ins"), ["·→", "[U+00A0]", "[U+000D]", "¶\n"]);
+    assert!(!page.has(".tag.danger"));
 }
 
 #[test]

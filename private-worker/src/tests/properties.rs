@@ -8,11 +8,7 @@ use shared::access::Role;
 use strum::VariantArray;
 
 use super::world::*;
-use crate::{
-    console::{is_invisible, pieces},
-    control::members,
-    oauth::AccessToken,
-};
+use crate::{control::members, oauth::AccessToken};
 
 fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() }
@@ -117,18 +113,5 @@ fn no_input_makes_an_endpoint_fail() {
         let reply = world.call(method, &format!("{path}?{text}")).bearer(&token).header("cookie", &text).bytes(text);
         prop_assert!(reply.status() < 500);
         prop_assert!(reply.0.headers.iter().all(|(_, value)| http::HeaderValue::from_str(value).is_ok()));
-    });
-}
-
-#[test]
-fn naming_invisible_characters_loses_none_and_misses_none() {
-    proptest!(seeded(500), |(text in r"(\PC|\p{Cf}|\p{Cc}|\p{Zs}){0,20}")| {
-        let mut rebuilt = String::new();
-        for (run, name) in pieces(&text) {
-            prop_assert!(!run.replace("\r\n", "").contains(is_invisible));
-            rebuilt.push_str(run);
-            rebuilt.extend(name.and_then(|name| char::from_u32(u32::from_str_radix(&name[2..], 16).ok()?)));
-        }
-        prop_assert_eq!(rebuilt, text);
     });
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AccessChange, Operation};
 use crate::{
+    access::Scope,
     grant::Caller,
     ids::{ItemId, PagePath, RequestId, SiteName},
 };
@@ -14,6 +15,13 @@ use crate::{
 #[serde(deny_unknown_fields)]
 pub struct RequestRef {
     pub request_id: RequestId,
+}
+
+impl Operation {
+    /// Whether every member may know of a request for this. Others hold addresses, erased text or whole files.
+    pub fn is_for_all_to_see(self) -> bool {
+        self.permission().scope() == Scope::Publish && self != Self::PublishImport
+    }
 }
 
 /// The path on the private gateway where a person confirms a request.
@@ -95,7 +103,7 @@ pub struct PageChange {
     pub code: Vec<String>,
     /// Problems that checks find in it.
     pub warnings: Vec<String>,
-    /// Links and pictures that it adds, then those that it drops.
+    /// Links and pictures that it adds or changes, then those that it drops.
     pub links: Vec<LinkChange>,
     /// Raw HTML and components that it adds.
     pub html: Vec<String>,
@@ -108,11 +116,22 @@ pub struct PageChange {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LinkChange {
-    pub is_added: bool,
+    pub fate: LinkFate,
     pub is_image: bool,
+    /// Empty if it has none but its target.
+    pub words: String,
     pub target: String,
     /// Where a browser would really go, in ASCII. Absent within the site.
     pub host: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum LinkFate {
+    New,
+    /// The page had this target, but under other words.
+    Changed,
+    Gone,
 }
 
 /// A run of a word-level difference.

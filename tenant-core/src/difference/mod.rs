@@ -1,6 +1,8 @@
 //! What differs between two texts: for people, for agents, and for merging.
 
+mod anchors;
 mod merge;
+mod parts;
 mod show;
 
 use std::{
@@ -10,14 +12,19 @@ use std::{
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use self::{
+    anchors::anchors,
+    parts::{Parts, Passage},
+};
 pub use self::{
     merge::merge,
+    parts::is_word_character,
     show::{for_agents, for_people},
 };
 
-/// A changed block with more words than this is shown as replaced whole. Comparing its words
-/// would take long, and the result would be confetti.
+/// Comparing more words than this at once would take long, so a longer passage is cut at anchors.
 const MOST_WORDS_COMPARED: usize = 4_000;
+const WORDS_BETWEEN_CUTS: usize = 200;
 const FEWEST_WORDS_OF_A_REWRITE: usize = 10;
 
 /// The bytes `old` of one text became the bytes `new` of the other.
@@ -29,17 +36,77 @@ pub struct Change {
 
 /// Compares lines, then the words of the lines that differ.
 pub fn changes(old: &str, new: &str) -> Vec<Change> {
-    let whole = Change { old: 0..old.len(), new: 0..new.len() };
-    let blocks = refine(old, new, &whole, |text| text.split_inclusive('\n').collect(), usize::MAX);
-    let in_words = |block: &Change| match is_rewritten(&old[block.old.clone()], &new[block.new.clone()]) {
-        true => vec![block.clone()],
-        false => refine(old, new, block, words, MOST_WORDS_COMPARED),
-    };
-    blocks.iter().flat_map(in_words).collect()
+    let mut changes: Vec<Change> = Vec::new();
+    for block in changed_lines(old, new) {
+        let words = (Parts::words(old, block.old), Parts::words(new, block.new));
+        for change in changed_words(words.0.all(), words.1.all()) {
+            match changes.last_mut() {
+                // Words that only a space divides read as one change.
+                Some(last) if matches!(&old[last.old.end..change.old.start], "" | " ") => {
+                    (last.old.end, last.new.end) = (change.old.end, change.new.end);
+                }
+                _ => changes.push(change),
+            }
+        }
+    }
+    changes
+}
+
+/// Lines are paired whatever space surrounds them. Else new line ends would leave nothing in common.
+fn changed_lines(old: &str, new: &str) -> Vec<Change> {
+    let (old, new) = (Parts::lines(old), Parts::lines(new));
+    let [old_keys, new_keys] = [&old, &new].map(|side| side.texts.iter().map(|line| line.trim()).collect::<Vec<_>>());
+    let mut blocks = Vec::new();
+    for (is_equal, old_lines, new_lines) in compare(&old_keys, &new_keys) {
+        if is_equal {
+            let respaced = old_lines.zip(new_lines).filter(|&(one, other)| old.texts[one] != new.texts[other]);
+            blocks.extend(
+                respaced.map(|(one, other)| old.all().cut(one..one + 1).becoming(new.all().cut(other..other + 1))),
+            );
+        } else {
+            blocks.push(old.all().cut(old_lines).becoming(new.all().cut(new_lines)));
+        }
+    }
+    blocks
+}
+
+fn changed_words(old: Passage, new: Passage) -> Vec<Change> {
+    if old.texts.len() + new.texts.len() <= MOST_WORDS_COMPARED || is_rewritten(old.texts, new.texts) {
+        return changed_words_of_short(old, new);
+    }
+    let (mut changes, mut from) = (Vec::new(), (0, 0));
+    for (old_at, new_at) in anchors(old.texts, new.texts) {
+        if old_at - from.0 + new_at - from.1 >= WORDS_BETWEEN_CUTS {
+            changes.extend(changed_words_of_short(old.cut(from.0..old_at), new.cut(from.1..new_at)));
+            from = (old_at + 1, new_at + 1);
+        }
+    }
+    changes.extend(changed_words_of_short(old.cut(from.0..old.texts.len()), new.cut(from.1..new.texts.len())));
+    changes
+}
+
+fn changed_words_of_short(old: Passage, new: Passage) -> Vec<Change> {
+    if old.texts == new.texts {
+        return Vec::new();
+    }
+    if old.texts.len() + new.texts.len() > MOST_WORDS_COMPARED || is_rewritten(old.texts, new.texts) {
+        return vec![old.becoming(new)];
+    }
+    let differing = compare(old.texts, new.texts).filter(|(is_equal, ..)| !is_equal);
+    differing.map(|(_, old_words, new_words)| old.cut(old_words).becoming(new.cut(new_words))).collect()
+}
+
+/// Each run of parts, and whether the two sides agree in it.
+fn compare(old: &[&str], new: &[&str]) -> impl Iterator<Item = (bool, Range<usize>, Range<usize>)> + use<> {
+    capture_diff_slices(Algorithm::Myers, old, new).into_iter().scan((0, 0), |at, operation| {
+        let from = *at;
+        *at = (from.0 + operation.old_range().len(), from.1 + operation.new_range().len());
+        Some((operation.tag() == DiffTag::Equal, from.0..at.0, from.1..at.1))
+    })
 }
 
 /// Whether two passages share little more than stray words, so that each reads better whole.
-fn is_rewritten(old: &str, new: &str) -> bool {
+fn is_rewritten(old: &[&str], new: &[&str]) -> bool {
     let (old, new) = (word_pairs(old), word_pairs(new));
     let fewest = old.len().min(new.len());
     if fewest < FEWEST_WORDS_OF_A_REWRITE {
@@ -49,63 +116,13 @@ fn is_rewritten(old: &str, new: &str) -> bool {
 }
 
 /// A hash of each word with the next, sorted.
-fn word_pairs(text: &str) -> Vec<u64> {
+fn word_pairs(words: &[&str]) -> Vec<u64> {
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
-    let words = words(text).into_iter().filter(|word| word.starts_with(char::is_alphanumeric));
+    let words = words.iter().filter(|word| word.starts_with(char::is_alphanumeric));
     let hashes: Vec<u64> = words.map(|word| hasher.hash_one(word)).collect();
     let mut pairs: Vec<_> = hashes.windows(2).map(|pair| pair[0].rotate_left(1) ^ pair[1]).collect();
     pairs.sort_unstable();
     pairs
-}
-
-fn refine(old: &str, new: &str, within: &Change, split: fn(&str) -> Vec<&str>, most: usize) -> Vec<Change> {
-    let (old_parts, new_parts) = (split(&old[within.old.clone()]), split(&new[within.new.clone()]));
-    if old_parts.len() + new_parts.len() > most {
-        return vec![within.clone()];
-    }
-    let (old_starts, new_starts) = (starts(within.old.start, &old_parts), starts(within.new.start, &new_parts));
-    let (mut old_at, mut new_at) = (0, 0);
-    let mut changes: Vec<Change> = Vec::new();
-    for operation in capture_diff_slices(Algorithm::Myers, &old_parts, &new_parts) {
-        let (old_end, new_end) = (old_at + operation.old_range().len(), new_at + operation.new_range().len());
-        let change =
-            Change { old: old_starts[old_at]..old_starts[old_end], new: new_starts[new_at]..new_starts[new_end] };
-        (old_at, new_at) = (old_end, new_end);
-        match changes.last_mut() {
-            _ if operation.tag() == DiffTag::Equal => {}
-            // Words that only a space divides read as one change.
-            Some(last) if matches!(&old[last.old.end..change.old.start], "" | " ") => {
-                (last.old.end, last.new.end) = (change.old.end, change.new.end);
-            }
-            _ => changes.push(change),
-        }
-    }
-    changes
-}
-
-/// Where each part starts, and then where the last one ends.
-fn starts(first: usize, parts: &[&str]) -> Vec<usize> {
-    let ends = parts.iter().scan(first, |offset, part| {
-        *offset += part.len();
-        Some(*offset)
-    });
-    [first].into_iter().chain(ends).collect()
-}
-
-/// Whether a character joins its neighbours into a word. Scripts from Thai on use no spaces.
-pub fn is_word_character(c: char) -> bool {
-    c.is_alphanumeric() && c < '\u{e00}' || matches!(c, '_' | '\u{1e00}'..='\u{1fff}')
-}
-
-fn words(text: &str) -> Vec<&str> {
-    let (mut words, mut rest) = (Vec::new(), text);
-    while let Some(first) = rest.chars().next() {
-        let length = rest.find(|c| !is_word_character(c)).unwrap_or(rest.len()).max(first.len_utf8());
-        let (word, after) = rest.split_at(length);
-        words.push(word);
-        rest = after;
-    }
-    words
 }
 
 #[cfg(test)]
@@ -115,7 +132,7 @@ mod tests {
 
     use super::*;
 
-    const TEXT: &str = "(one|two|три|語| |\n|\r\n|\\.){0,60}";
+    const TEXT: &str = "(one|two|три|語| |\u{200d}|\n|\r\n|\\.){0,60}";
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
@@ -139,6 +156,14 @@ mod tests {
                 }
             }
             prop_assert_eq!((old_lines, rebuilt), ("", new));
+        }
+
+        #[test]
+        fn a_long_passage_loses_nothing_at_its_cuts(edits in prop::collection::vec((0..1_100_usize, TEXT), 0..9)) {
+            let mut words: Vec<_> = (0..1_100).map(|number| format!("w{} ", number % 400)).collect();
+            let old = words.concat();
+            edits.into_iter().for_each(|(position, text)| words[position] = text.replace('\n', ""));
+            prop_assert_eq!(merge(&old, &words.concat(), &old), Some(words.concat()));
         }
 
         #[test]
@@ -167,6 +192,53 @@ mod tests {
         let new = "Lift the bulbs in the autumn, then dry the crop on a rack.";
         assert_eq!(for_people(old, new), [Span::Removed(old.into()), Span::Added(new.into())]);
         assert_eq!(for_people(old, &old.replace("spring", "autumn"))[2], Span::Added("autumn".into()));
+    }
+
+    /// What is removed and added, less any white space.
+    fn words_changed(old: &str, new: &str) -> Vec<(String, String)> {
+        let changes = changes(old, new).into_iter();
+        let words = changes.map(|change| (old[change.old].trim().to_owned(), new[change.new].trim().to_owned()));
+        words.filter(|(old, new)| old != new).collect()
+    }
+
+    #[test]
+    fn a_change_to_the_space_on_every_line_hides_no_other() {
+        let sentences = (0..2_000).map(|number| format!("Row {number} of the bed holds leeks and beans."));
+        let sentences: Vec<_> = sentences.collect();
+        for gap in ["\n", "\n\n"] {
+            let old = sentences.join(gap);
+            let edited =
+                old.replace("Row 700 of the bed", "Row 700 of the tub").replace("Row 9 ", &format!("New.{gap}Row 9 "));
+            for (end, respaced) in [(".\n", ". \n"), ("\n", "\r\n"), ("\nRow", "\n  Row")] {
+                let changed = words_changed(&old, &edited.replace(end, respaced));
+                assert_eq!(
+                    changed,
+                    [("", "New."), ("bed", "tub")].map(|(old, new)| (old.into(), new.into())),
+                    "{respaced:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_long_passage_is_compared_by_word_when_rewrapped_or_changed_on_every_line() {
+        let old: String =
+            (0..2_000).map(|number| format!("Row {number} of the bed holds leeks and beans.\n")).collect();
+        let rewrapped =
+            old.replace('\n', " ").replace("holds ", "holds\n").replace(" 700 of the bed", " 700 of the tub");
+        assert_eq!(words_changed(&old, &rewrapped), [("bed".into(), "tub".into())]);
+        let renamed = old.replace("leeks", "kale");
+        assert_eq!(words_changed(&old, &renamed), vec![("leeks".into(), "kale".into()); 2_000]);
+        assert_eq!(merge(&old, &rewrapped, &old), Some(rewrapped));
+    }
+
+    #[test]
+    fn a_letter_or_an_emoji_stays_whole() {
+        for (old, new) in
+            [("👩\u{200d}💻", "👩\u{200d}🔬"), ("می\u{200c}روم", "می\u{200c}روی"), ("cafe", "cafe\u{301}")]
+        {
+            assert_eq!(for_people(old, new), [Span::Removed(old.into()), Span::Added(new.into())]);
+        }
     }
 
     #[test]

@@ -100,7 +100,9 @@ pub(super) fn show(permit: &Permit, call: &RequestRef) -> Result<Answer> {
     });
     let (Description { mut details, changes }, shown) = match current {
         Some(Ok(current)) => current,
-        Some(Err(Error::Refused(refusal))) => explained(format!("This can no longer be done. {}", refusal.message)),
+        Some(Err(Error::Refused(refusal))) => {
+            explained(format!("This can no longer be done. {}", refusal.for_people()))
+        }
         Some(Err(fault)) => return Err(fault),
         None => (Description::default(), String::new()),
     };

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use html_escape::decode_html_entities;
+
 use super::{
     Code, Fragment, Link, LinkKind, Scan,
     tag::{Attribute, Tag, read_tag},
@@ -75,11 +77,15 @@ pub enum Links {
 /// Reads each tag that starts in `span`. Comments get no special treatment: browsers and Markdown
 /// disagree on where they end.
 pub fn scan(text: &str, span: Range<usize>, scan: &mut Scan, links: Links) {
-    let mut reported_to = 0;
+    let (mut reported_to, mut commented_to) = (0, 0);
     for (index, _) in text[span.clone()].match_indices('<') {
         let start = span.start + index;
         if start >= reported_to && text[start + 1..].starts_with(|c: char| c.is_ascii_alphabetic()) {
             reported_to = judge(text, &read_tag(&text[..span.end], start), scan, links);
+        } else if start >= reported_to.max(commented_to) && text[start + 1..].starts_with(['!', '?']) {
+            let (rest, closer) = (&text[start..span.end], if text[start..].starts_with("<!--") { "-->" } else { ">" });
+            commented_to = start + rest.find(closer).map_or(rest.len(), |length| length + closer.len());
+            scan.tags.insert(start, commented_to);
         }
     }
 }
@@ -117,7 +123,8 @@ pub fn scan_jsx(text: &str, span: Range<usize>, scan: &mut Scan) {
     } else if has_expression || tag.span.end != span.end || !tag.is_closed {
         scan.add_code(Code::Script, text, span);
     } else if !tag.name.is_empty() {
-        collect_links(&tag, scan);
+        scan.tags.insert(span.start, span.end);
+        collect_links(text, &tag, scan);
         let settings = tag.attributes.iter().filter(|attribute| {
             !PROSE_PROPERTIES.contains(&attribute.name.as_str())
                 || is_doubtful_url(attribute)
@@ -147,8 +154,9 @@ fn judge(text: &str, tag: &Tag, scan: &mut Scan, links: Links) -> usize {
     } else if is_active(tag) || !tag.is_closed || !tag.attributes.iter().all(is_inert) {
         tag.span.end
     } else {
+        scan.tags.insert(tag.span.start, tag.span.end);
         if links == Links::Collect {
-            collect_links(tag, scan);
+            collect_links(text, tag, scan);
         }
         return 0;
     };
@@ -171,23 +179,39 @@ fn end_of_element(text: &str, tag: &Tag) -> usize {
     closing.map_or(text.len(), |index| tag.span.end + index + tag.name.len() + "</>".len())
 }
 
-fn collect_links(tag: &Tag, scan: &mut Scan) {
-    let has_alt = tag.attributes.iter().any(|attribute| attribute.name == "alt");
+fn collect_links(text: &str, tag: &Tag, scan: &mut Scan) {
+    let alt = tag.attributes.iter().find(|attribute| attribute.name == "alt").map(|alt| alt.value);
+    let words = alt.or_else(|| text[tag.span.end..].split('<').next().filter(|_| tag.name.eq_ignore_ascii_case("a")));
+    let link = |target: &str, span, kind| {
+        let words = format!("{:.200}", words.unwrap_or_default());
+        Link { target: target.to_owned(), words, offset: tag.span.start, span, kind }
+    };
     for Attribute { name, value, span } in &tag.attributes {
-        let kind = match name.as_str() {
-            "href" => LinkKind::Page,
-            // An empty `alt` marks an image as decoration, on purpose.
+        match name.as_str() {
+            "href" => scan.links.push(link(value, Some(span.clone()), LinkKind::Page)),
             "src" if tag.name.eq_ignore_ascii_case("img") => {
-                if has_alt {
-                    LinkKind::Image
-                } else {
-                    LinkKind::ImageWithoutAlt
-                }
+                // An empty `alt` marks an image as decoration, on purpose.
+                let kind = if alt.is_some() { LinkKind::Image } else { LinkKind::ImageWithoutAlt };
+                scan.links.push(link(value, Some(span.clone()), kind));
             }
-            _ => continue,
-        };
-        scan.links.push(Link { target: (*value).to_owned(), offset: tag.span.start, span: Some(span.clone()), kind });
+            "src" | "poster" => scan.links.push(link(value, None, LinkKind::Image)),
+            "srcset" => {
+                let list = decode_html_entities(value);
+                scan.links.extend(candidates(&list).map(|target| link(target, None, LinkKind::Image)));
+            }
+            _ => {}
+        }
     }
+}
+
+/// The URLs of a `srcset`. Each runs to a space, commas and all, and its descriptors to a comma.
+fn candidates(mut list: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        list = list.trim_start_matches(|c: char| c.is_ascii_whitespace() || c == ',');
+        let (url, rest) = list.split_at(list.find(|c: char| c.is_ascii_whitespace()).unwrap_or(list.len()));
+        list = if url.ends_with(',') { rest } else { rest.split_once(',').map_or("", |(_, next)| next) };
+        Some(url.trim_end_matches(',')).filter(|url| !url.is_empty())
+    })
 }
 
 /// MDX decodes a property's entities, and a component may then print it as HTML.

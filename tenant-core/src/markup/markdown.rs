@@ -55,14 +55,13 @@ pub fn faults(dialect: Dialect, text: &str) -> Vec<(usize, String)> {
 pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
     let prepared = prepared(dialect, text);
     let mut events = Parser::new_ext(&prepared, options(dialect)).into_offset_iter();
-    let (mut in_code_block, mut open_image) = (false, None);
+    let (mut in_code_block, mut open_image, mut open_link) = (false, None, None);
     while let Some((event, span)) = events.next() {
         let Some(source) = prepared.get(span.clone()) else { continue };
-        if let (Some(image), Event::Text(words) | Event::Code(words)) = (open_image, &event)
-            && let Some(Link { kind, .. }) = scan.links.get_mut(image)
-            && !words.trim().is_empty()
-        {
-            *kind = LinkKind::Image;
+        if let Event::Text(words) | Event::Code(words) = &event {
+            add_words(scan, [open_link, open_image], words);
+        } else if event == Event::SoftBreak {
+            add_words(scan, [open_link, open_image], " ");
         }
         match &event {
             Event::Start(Tag::CodeBlock(kind)) => {
@@ -71,6 +70,7 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
             }
             Event::End(TagEnd::CodeBlock) => in_code_block = false,
             Event::End(TagEnd::Image) => open_image = None,
+            Event::End(TagEnd::Link) => open_link = None,
             Event::Start(
                 tag @ (Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. }),
             ) => {
@@ -86,9 +86,10 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
                     scan.code.push(Fragment::new(Code::Script, dest_url, span.clone()));
                 }
                 if *link_type != LinkType::Email {
-                    open_image = is_image.then_some(scan.links.len()).or(open_image);
+                    *(if is_image { &mut open_image } else { &mut open_link }) = Some(scan.links.len());
                     scan.links.push(Link {
                         target: dest_url.to_string(),
+                        words: String::new(),
                         offset: span.start,
                         span: find_target(text, written_in, dest_url),
                         kind: if is_image { LinkKind::ImageWithoutAlt } else { LinkKind::Page },
@@ -114,6 +115,16 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
                     .for_each(|list| scan.add_code(Code::Script, text, list));
             }
             _ => {}
+        }
+    }
+}
+
+fn add_words(scan: &mut Scan, open: [Option<usize>; 2], words: &str) {
+    for index in open.into_iter().flatten() {
+        let link = &mut scan.links[index];
+        link.words += words;
+        if link.kind == LinkKind::ImageWithoutAlt && !words.trim().is_empty() {
+            link.kind = LinkKind::Image;
         }
     }
 }

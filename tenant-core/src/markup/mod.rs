@@ -9,7 +9,7 @@ mod markdown;
 mod tag;
 mod templates;
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use page_source::Dialect;
 use shared::policy::Generator;
@@ -63,13 +63,17 @@ pub fn faults(dialect: Dialect, text: &str) -> Vec<(usize, String)> {
 pub struct Scan {
     pub code: Vec<Fragment>,
     pub links: Vec<Link>,
+    /// The start and end of each comment, and of each opening tag that is not a script.
+    pub tags: BTreeMap<usize, usize>,
 }
 
 pub struct Link {
     pub target: String,
+    /// What a reader follows, or what stands for the picture.
+    pub words: String,
     /// Where the link is.
     pub offset: usize,
-    /// Where the target is written, if it is written without escapes.
+    /// Where the target is written, if it can be rewritten there.
     pub span: Option<Range<usize>>,
     pub kind: LinkKind,
 }
@@ -77,6 +81,7 @@ pub struct Link {
 #[derive(Clone, Copy, PartialEq)]
 pub enum LinkKind {
     Page,
+    /// Or anything else that a page loads to show it, such as a film.
     Image,
     ImageWithoutAlt,
 }

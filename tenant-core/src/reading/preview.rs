@@ -1,10 +1,11 @@
 //! A version, rendered for a person to read.
 
 use page_source::{Address, Dialect, visible_markdown};
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd, TextMergeStream};
 use shared::{
     command::{Preview, PreviewContent},
     ids::FieldName,
+    invisible,
     policy::{Allow, Policy},
 };
 
@@ -49,34 +50,50 @@ pub fn body_as_html(policy: &Policy, text: &Text) -> Result<String> {
 /// Every tag in the result is the renderer's own: the author's are shown as text. Pictures are only
 /// named, so that nothing is loaded, and only links to the web can be followed.
 fn inert_html(markdown: &str) -> String {
-    let followable = |url: &str| ["https://", "http://"].iter().any(|scheme| url.starts_with(scheme));
-    let events =
-        Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).flat_map(
-            |event| match event {
-                Event::Start(Tag::HtmlBlock | Tag::CodeBlock(_)) => {
-                    vec![Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))]
-                }
-                Event::End(TagEnd::HtmlBlock) => vec![Event::End(TagEnd::CodeBlock)],
-                Event::Html(markup) => vec![Event::Text(markup)],
-                Event::InlineHtml(markup) => vec![Event::Code(markup)],
-                // A heading must not pass for the console's own.
-                Event::Start(Tag::Heading { level, .. }) => vec![Event::Html(format!("<{}>", lowered(level)).into())],
-                Event::End(TagEnd::Heading(level)) => vec![Event::End(TagEnd::Heading(lowered(level)))],
-                Event::Start(Tag::Link { dest_url, .. }) if !followable(&dest_url) => {
-                    vec![Event::InlineHtml("<a>".into())]
-                }
-                Event::Start(Tag::Image { dest_url, .. }) => vec![Event::Text(format!("[Image {dest_url}: ").into())],
-                Event::End(TagEnd::Image) => vec![Event::Text("]".into())],
-                // Its alignment would be an inline style, which the page's policy forbids.
-                Event::Start(Tag::Table(columns)) => {
-                    vec![Event::Start(Tag::Table(vec![pulldown_cmark::Alignment::None; columns.len()]))]
-                }
-                other => vec![other],
-            },
-        );
+    let parser = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
+    let events = TextMergeStream::new(parser.map(inert)).flat_map(|event| match event {
+        Event::Text(text) => with_invisibles_named(&text),
+        Event::Code(text) => [vec![own("<code>")], with_invisibles_named(&text), vec![own("</code>")]].concat(),
+        other => vec![other],
+    });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     html
+}
+
+fn inert(event: Event) -> Event {
+    let is_followable = |url: &str| ["https://", "http://"].iter().any(|scheme| url.starts_with(scheme));
+    match event {
+        Event::Start(Tag::HtmlBlock | Tag::CodeBlock(_)) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
+        Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::CodeBlock),
+        Event::Html(markup) => Event::Text(markup),
+        Event::InlineHtml(markup) => Event::Code(markup),
+        // A heading must not pass for the console's own.
+        Event::Start(Tag::Heading { level, .. }) => own(&format!("<{}>", lowered(level))),
+        Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(lowered(level))),
+        // Its title would be a tooltip, which could pass for its address.
+        Event::Start(Tag::Link { link_type, dest_url, id, .. }) if is_followable(&dest_url) => {
+            Event::Start(Tag::Link { link_type, dest_url, id, title: "".into() })
+        }
+        Event::Start(Tag::Link { .. }) => own("<a>"),
+        Event::Start(Tag::Image { dest_url, .. }) => Event::Text(format!("[Image {dest_url}: ").into()),
+        Event::End(TagEnd::Image) => Event::Text("]".into()),
+        // Its alignment would be an inline style, which the page's policy forbids.
+        Event::Start(Tag::Table(columns)) => Event::Start(Tag::Table(vec![Alignment::None; columns.len()])),
+        other => other,
+    }
+}
+
+/// Else a character that changes direction would show the reader other words than the page has.
+fn with_invisibles_named(text: &str) -> Vec<Event<'static>> {
+    let pieces = invisible::pieces(text).into_iter().flat_map(|(run, name)| {
+        [Some(Event::Text(run.to_owned().into())), name.map(|name| own(&format!("<mark>{name}</mark>")))]
+    });
+    pieces.flatten().collect()
+}
+
+fn own(html: &str) -> Event<'static> {
+    Event::InlineHtml(html.to_owned().into())
 }
 
 fn lowered(level: HeadingLevel) -> HeadingLevel {
@@ -98,4 +115,13 @@ fn a_preview_runs_and_loads_nothing() {
 #[test]
 fn a_pages_headings_rank_below_the_consoles() {
     assert_eq!(inert_html("# a\n### b\n###### c"), "<h3>a</h3>\n<h4>b</h4>\n<h6>c</h6>\n");
+}
+
+#[test]
+fn a_preview_names_invisible_characters_and_obeys_none() {
+    assert_eq!(
+        inert_html("a\u{202e}b &#x202E; `\u{2066}` [c](https://example.com \"\u{202e}\") می&zwnj;رود\n\n    \u{200f}"),
+        "<p>a<mark>U+202E</mark>b <mark>U+202E</mark> <code><mark>U+2066</mark></code> \
+         <a href=\"https://example.com\">c</a> می\u{200c}رود</p>\n<pre><code><mark>U+200F</mark></code></pre>\n"
+    );
 }

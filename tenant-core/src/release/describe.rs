@@ -8,7 +8,7 @@ use shared::{
     refuse,
 };
 
-use super::subtleties::{added_html, link_changes, warnings};
+use super::subtleties::{Markup, warnings};
 use crate::{
     content::{Item, Lineage, Text, Version, rendered, value_as_text},
     difference,
@@ -87,9 +87,11 @@ impl<'a> Describer<'a> {
             change.warnings.push("Front matter that is not shown here comes with it, from an import.".to_owned());
         }
         let (old_values, new_values) = (old.map_or(Ok(Vec::new()), |old| self.values_of(old))?, self.values_of(new)?);
-        change.links = link_changes(Dialect::of(policy.site.generator, &new.path), &old_values, &new_values);
-        change.html = added_html(&old_values, &new_values);
-        change.warnings.extend(warnings(Dialect::of(policy.site.generator, &new.path), &old_values, &new_values));
+        let dialect = Dialect::of(policy.site.generator, &new.path);
+        let (old_markup, new_markup) = (Markup::of(dialect, &old_values), Markup::of(dialect, &new_values));
+        change.links = new_markup.links_changed_since(&old_markup);
+        change.html = new_markup.tags_added_since(&old_markup);
+        change.warnings.extend(warnings(dialect, &old_values, &new_values));
         if self.spent > MOST_DIFF_BYTES {
             change
                 .warnings

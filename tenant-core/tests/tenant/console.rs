@@ -95,7 +95,7 @@ fn a_comparison_lists_changed_links_and_no_hidden_field() {
     let id = world.replace("ann", "en/a.md", "shop.example", "shop.example@other.example").unwrap()["id"].clone();
     let comparison = look(&world, "compare_versions", json!({"id": id}));
     assert_eq!((&comparison["from"], &comparison["to"]), (&json!(1), &json!(2)));
-    says(&comparison["change"]["links"][0], &["\"is_added\":true", "\"host\":\"other.example\""]);
+    says(&comparison["change"]["links"][0], &["\"fate\":\"new\"", "\"host\":\"other.example\""]);
     says(look(&world, "compare_versions", json!({"id": id, "to": 1})), &["\"from\":null", "shop.example", "!secret"]);
 }
 
