@@ -62,7 +62,7 @@ impl Refusal {
 }
 
 /// Keeps the first sentence, which is the cause, and those after it that name no tool or argument.
-fn without_advice_for_agents(message: &str) -> String {
+pub fn without_advice_for_agents(message: &str) -> String {
     let is_tool = |word: &str| word.contains('_') && word.parse::<Operation>().is_ok();
     let is_for_agents = |sentence: &str| sentence.contains('`') || sentence.split([' ', ',', '.', ':']).any(is_tool);
     let mut sentences = message.trim_end_matches('.').split(". ");

@@ -4,16 +4,18 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import axe from "axe-core";
 import type { Browser, Page } from "playwright-core";
-import type { Workbench } from "../support/index.ts";
-import { DESKTOP, launch, newTab, NO_CHROMIUM, openAs, PHONE } from "./support/chromium.ts";
-import { stage, startSite } from "./support/scene.ts";
+import { browserOf, type Workbench } from "../support/index.ts";
+import { DESKTOP, launch, newTab, NO_CHROMIUM, openAs, PHONE, press } from "./support/chromium.ts";
+import { show, stage, startSite } from "./support/scene.ts";
 
 const markup = (place: string): string => `<u class="planted">${place}</u>`;
+const REVERSE = "\u202e";
+const ORDINARY = "10\u00a0kg می\u200cخواهم 👩\u200d🌾";
 const WORDS = {
   client: `">${markup("client")}`,
-  title: `</title>${markup("title")}`,
-  paragraph: `${markup("body")} ![a picture](https://pictures.invalid/a.png) [a link](https://ex\u0430mple.com/) pay\u200bment`,
-  note: `</textarea>${markup("note")}`,
+  title: `</title>${markup("title")}${REVERSE}`,
+  paragraph: `${markup("body")} ![a picture](https://pictures.invalid/a.png) [a link](https://ex\u0430mple.com/) pay\u200bment ${REVERSE}001$ ${ORDINARY}`,
+  note: `</textarea>${markup("note")}${REVERSE}`,
 };
 /** Which of those each page shows. */
 const SHOWN: Record<string, string[]> = {
@@ -24,6 +26,9 @@ const SHOWN: Record<string, string[]> = {
   removal: ["client", "note"],
   declined: ["client", "note"],
   scheduled: ["client"],
+  import: ["title"],
+  purge: ["note"],
+  "decided-declined": ["note"],
   content: ["title"],
   search: ["title"],
   preview: ["title", "body"],
@@ -42,7 +47,7 @@ async function violations(page: Page): Promise<string[]> {
 }
 
 describe("every page", { skip: NO_CHROMIUM }, () => {
-  let [bench, browser, owner, pages]: [Workbench?, Browser?, Page?, Record<string, string>?] = [];
+  let [bench, browser, owner, pages]: [Workbench?, Browser?, Page?, Awaited<ReturnType<typeof stage>>?] = [];
   before(async () => {
     [bench, browser] = await Promise.all([startSite(), launch()]);
     pages = await stage(bench, WORDS);
@@ -54,11 +59,12 @@ describe("every page", { skip: NO_CHROMIUM }, () => {
     const [page, requested] = [owner!, new Set<string>()];
     page.on("request", (request) => requested.add(new URL(request.url()).origin));
     await page.setViewportSize({ width: 320, height: 640 });
-    for (const [name, url] of Object.entries(pages!)) {
-      const headers = (await page.goto(url))!.headers();
+    for (const [name, view] of Object.entries(pages!)) {
+      const headers = (await show(page, view)).headers();
       assert.match(headers["content-security-policy"], /^default-src 'none'; style-src 'self'; img-src data:;/, name);
       assert.equal(await page.locator(".planted, script, img, [style]").count(), 0, name);
       const text = (await page.locator("main").textContent())!;
+      assert.ok(!(text + (await page.title())).includes(REVERSE), `${name} obeys a change of direction`);
       for (const place of SHOWN[name] ?? []) assert.ok(text.includes(markup(place)), `${name} lacks the ${place}`);
       assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 320, name);
     }
@@ -69,8 +75,8 @@ describe("every page", { skip: NO_CHROMIUM }, () => {
     test(`passes axe, ${colorScheme} at ${viewport.width} px`, async () => {
       const page = owner!;
       await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize(viewport)]);
-      for (const [name, url] of Object.entries(pages!)) {
-        await page.goto(url);
+      for (const [name, view] of Object.entries(pages!)) {
+        await show(page, view);
         await page.evaluate("document.querySelectorAll('details').forEach((details) => (details.open = true))");
         assert.deepEqual(await violations(page), [], name);
       }
@@ -85,10 +91,45 @@ describe("every page", { skip: NO_CHROMIUM }, () => {
     const page = owner!;
     await page.goto(pages!.release);
     const flags = await page.locator("p:has-text('Look closely') .tag").allTextContents();
-    assert.deepEqual(flags, ["1 invisible character", "2 raw HTML tags", "2 new outside links"]);
+    assert.deepEqual(flags, ["3 invisible characters", "1 raw HTML tag", "2 new outside links"]);
     assert.deepEqual(await page.locator(".links strong").allTextContents(), ["pictures.invalid", "xn--exmple-4nf.com"]);
-    assert.deepEqual(await page.locator("ins mark").allTextContents(), ["U+200B"]);
+    assert.deepEqual(await page.locator("ins mark").allTextContents(), ["U+202E", "U+200B", "U+202E"]);
+    assert.deepEqual(await page.locator(".prose mark").allTextContents(), ["U+200B", "U+202E"]);
+    for (const place of ["ins", ".prose"]) assert.ok((await page.locator(place).allTextContents()).join().includes(ORDINARY), place);
     assert.deepEqual(await page.locator("article:has-text('garlic-ar') del").allTextContents(), ["خمسة", "أسبوع"]);
     assert.match((await page.locator(".prose").last().textContent())!, /عشرة سنتيمترات/);
+  });
+
+  test("an import's code is quoted whole, to owners alone", async () => {
+    const page = owner!;
+    await page.goto(pages!.import);
+    assert.match((await page.locator(".notice.danger pre").textContent())!, /^<script>\n {2}count\(.*planted.*\);\n<\/script>$/);
+    assert.equal(await page.locator(".notice.caution pre").textContent(), '<u class="planted">\n<video poster="//films.example.org/frost.jpg" >');
+    assert.deepEqual(await page.locator(".links strong").allTextContents(), ["films.example.org"]);
+
+    const publisher = browserOf("publisher");
+    assert.equal((await publisher.open(pages!.import)).status, 403);
+    const form = await publisher.open(pages!.release);
+    form.document.querySelector("form.decision")!.setAttribute("action", pages!.import);
+    assert.equal((await publisher.submit(form, { operation: "publish_import" }, "[value=deny]")).status, 403);
+    await page.reload();
+    assert.equal(await page.getByRole("button", { name: "Confirm" }).count(), 1);
+  });
+
+  test("a decision is reported, and one on a page that is out of date is asked for again", async () => {
+    const page = owner!;
+    await show(page, pages!["decided-done"]);
+    assert.equal(await page.locator("h1").textContent(), "Done");
+    assert.equal((await show(page, pages!["decided-too-late"])).status(), 409);
+    assert.match((await page.getByRole("alert").textContent())!, /not taken.*The site has changed/s);
+    assert.equal(await page.locator("ins").count(), 1);
+  });
+
+  test("an error speaks to a person, and leads back into the site", async () => {
+    const page = owner!;
+    await page.goto(pages!.error);
+    assert.equal(await page.locator(".lead").textContent(), "No page has the id missing.");
+    await press(page, "link", "Back to Content");
+    assert.equal(await page.locator("h1").textContent(), "Content");
   });
 });

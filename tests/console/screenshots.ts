@@ -5,12 +5,12 @@ import type { Page } from "playwright-core";
 import { withPolicy } from "../bench/site.ts";
 import { Agent, eventually, succeeds, type Workbench } from "../support/index.ts";
 import { DESKTOP, launch, newTab, openAs, PHONE } from "./support/chromium.ts";
-import { append, stage, startSite } from "./support/scene.ts";
+import { append, show, stage, startSite, type View } from "./support/scene.ts";
 
 const WORDS = {
   client: "Claude Code",
   title: "Growing tomatoes outdoors",
-  paragraph: "Buy canes from [our supplier](https://shop.example.org/canes), and tie in each stem loosely.",
+  paragraph: "Buy canes from [our supplier](https://shop.example.org/canes), and tie in each stem loosely.\u200b",
   note: "Keep the tone of the older posts",
 };
 const RELEASED_PAGES = 40;
@@ -40,8 +40,8 @@ async function stageEmpty(bench: Workbench): Promise<Record<string, string>> {
   return Object.fromEntries(Object.entries(paths).map(([name, path]) => [`empty-${name}`, `${bench.origin}/sites/empty${path}`]));
 }
 
-async function photograph(page: Page, name: string, url: string): Promise<void> {
-  await page.goto(url);
+async function photograph(page: Page, name: string, view: View): Promise<void> {
+  await show(page, view);
   for (const [size, viewport] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
     await page.setViewportSize(viewport);
     for (const colorScheme of ["light", "dark"] as const) {
@@ -60,5 +60,5 @@ const pages = await stage(bench, WORDS);
 const owner = await openAs(await newTab(browser), pages.inbox, "owner");
 await photograph(await newTab(browser), "sign-in", pages.consent);
 for (const stageMore of [async () => pages, () => stageEmpty(bench), async () => (corpus ? stageCorpus(bench, corpus) : {})]) {
-  for (const [name, url] of Object.entries<string>(await stageMore())) await photograph(owner, name, url);
+  for (const [name, view] of Object.entries<View>(await stageMore())) await photograph(owner, name, view);
 }

@@ -2,9 +2,10 @@
 
 use askama::Template;
 use shared::{
+    access::Channel,
     command::{Decision, Operation, Outcome, RequestRef, RequestView, Status},
     ids::RequestId,
-    refusal::{Code, Refusal},
+    refusal::{Code, Refusal, without_advice_for_agents},
 };
 
 use super::{Forms, Frame, Section, render, visit::Visit};
@@ -67,6 +68,25 @@ pub fn report(visit: &Visit<'_>, outcome: Outcome) -> Result<Response, Refusal> 
     match (outcome.status, &outcome.request_id) {
         (Status::Pending, Some(id)) => Ok(visit.go_to(&format!("/requests/{id}"))),
         _ => render(200, &DecidedPage { frame: visit.frame(Section::Inbox)?, outcome }, Forms::StayHere),
+    }
+}
+
+/// How a request ended was written for its agent too. A decliner's note is left as it is.
+pub fn describe_ending(status: &Status, message: &str) -> String {
+    match status {
+        Status::Done | Status::Failed => without_advice_for_agents(message),
+        _ => message.to_owned(),
+    }
+}
+
+/// A client chooses its own name, but not this.
+fn describe_channel(channel: &Channel) -> &'static str {
+    match channel {
+        Channel::Mcp => "an agent",
+        Channel::Browser => "a browser",
+        Channel::Cli => "the command line",
+        Channel::Deploy => "a deploy token",
+        Channel::Gateway => "Pressgate itself",
     }
 }
 

@@ -140,6 +140,21 @@ fn changed_white_space_is_shown_and_raises_no_alarm() {
 }
 
 #[test]
+fn a_person_is_not_told_to_call_a_tool() {
+    let world = World::new();
+    let (_, link) = request(&world);
+    let advice = "It is off the site. To stop a release, use cancel_request.";
+    for (status, answer) in
+        [(200, json!({"status": "done", "message": advice})), (403, json!({"code": "FORBIDDEN", "message": advice}))]
+    {
+        world.tenant.state().scripted = Some((Operation::PublishContent, status, answer.to_string()));
+        let mut browser = world.browser(OWNER);
+        let page = browser.open(&link);
+        assert_eq!(browser.allow(&page, &[]).expect(status).texts(".lead"), ["It is off the site."]);
+    }
+}
+
+#[test]
 fn only_a_change_of_access_can_change_access() {
     let world = World::new();
     let (_, link) = request(&world);

@@ -77,7 +77,7 @@ impl Action for Purging {
         let what = match self {
             Self::Page(item) => format!("The page: {}", item.path),
             Self::Text { text, versions } => {
-                format!("It is in {} versions, where it becomes {REPLACEMENT}. The text: {text}", versions.len())
+                format!("It becomes {REPLACEMENT}. Versions that hold it: {}. The text: {text}", versions.len())
             }
         };
         Ok(Description { details: vec![what, "This cannot be undone.".to_owned()], changes: Vec::new() })

@@ -179,7 +179,7 @@ fn end_of_element(text: &str, tag: &Tag) -> usize {
     closing.map_or(text.len(), |index| tag.span.end + index + tag.name.len() + "</>".len())
 }
 
-fn collect_links(text: &str, tag: &Tag, scan: &mut Scan) {
+pub fn collect_links(text: &str, tag: &Tag, scan: &mut Scan) {
     let alt = tag.attributes.iter().find(|attribute| attribute.name == "alt").map(|alt| alt.value);
     let words = alt.or_else(|| text[tag.span.end..].split('<').next().filter(|_| tag.name.eq_ignore_ascii_case("a")));
     let link = |target: &str, span, kind| {

@@ -9,7 +9,10 @@ mod markdown;
 mod tag;
 mod templates;
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::{BTreeMap, HashSet},
+    ops::Range,
+};
 
 use page_source::Dialect;
 use shared::policy::Generator;
@@ -87,6 +90,17 @@ pub enum LinkKind {
 }
 
 impl Scan {
+    /// Adds the links of what only some parsers take for a tag. A person should see those, though no check needs to.
+    pub fn with_doubtful_links(mut self, text: &str) -> Self {
+        let read: HashSet<_> = self.links.iter().map(|link| link.offset).collect();
+        for (start, end) in self.tags.clone() {
+            if !read.contains(&start) && text[start + 1..].starts_with(char::is_alphabetic) {
+                html::collect_links(text, &tag::read_tag(&text[..end], start), &mut self);
+            }
+        }
+        self
+    }
+
     /// Adds the code of another reading of the text at `span`.
     fn add_code_of(&mut self, dialect: Dialect, reading: &str, span: Range<usize>) {
         let mut other = Self::default();

@@ -34,7 +34,7 @@ impl Markup {
     pub fn of(dialect: Dialect, texts: &[String]) -> Self {
         let mut found = Self::default();
         for text in texts {
-            let scan = markup::scan(dialect, text);
+            let scan = markup::scan(dialect, text).with_doubtful_links(text);
             found.tags.extend(scan.tags.into_iter().map(|(start, end)| on_one_line(&text[start..end])));
             found.links.extend(scan.links.into_iter().map(|link| Link {
                 target: decode_html_entities(&link.target).into_owned(),
@@ -216,6 +216,7 @@ mod tests {
                    <source srcset=\"/a,b 1x,//two.example/, /c 2x&#44;//three.example/ 3x\">";
         let targets = ["/film", "//one.example/", "/a,b", "//two.example/", "/c", "//three.example/"];
         assert_eq!(links("", new), targets.map(|target| format!("New : {target}")));
+        assert_eq!(links("", "<audio\n  src=\"//one.example/\"\n></audio>"), ["New : //one.example/"]);
     }
 
     #[test]
