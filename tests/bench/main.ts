@@ -10,9 +10,10 @@ import { SPEED } from "./cases/speed.ts";
 import { chart } from "./chart.ts";
 import { Context, type Case } from "./context.ts";
 import type { Row } from "./measure.ts";
+import { PRIVATE } from "./private/cases.ts";
 import { TIME_UNIT } from "./runtime.ts";
 
-const CASES: Case[] = [...SPEED, ...EDITING, ...CONSOLE, ...RELEVANCE, ...SCALE];
+const CASES: Case[] = [...SPEED, ...PRIVATE, ...EDITING, ...CONSOLE, ...RELEVANCE, ...SCALE];
 
 const { values: options, positionals: named } = parseArgs({
   allowPositionals: true,

@@ -17,7 +17,7 @@ export interface Row {
   ratio: number | null;
 }
 
-const ROUNDS = 5;
+export const ROUNDS = 5;
 
 export async function both<T, U>({ ours, peer }: Pair<T>, make: (side: T) => U | Promise<U>): Promise<Pair<U>> {
   return { ours: await make(ours), peer: await make(peer) };
@@ -46,7 +46,7 @@ export async function timeOf(pid: number, work: () => Promise<unknown>): Promise
 }
 
 /** The sides take turns, so that whatever else the machine is doing falls on both. Gives each side's median. */
-async function inTurns<T>(sides: Pair<T>, rounds: number, measure: (side: T, round: number) => Promise<number>): Promise<Pair<number>> {
+export async function inTurns<T>(sides: Pair<T>, rounds: number, measure: (side: T, round: number) => Promise<number>): Promise<Pair<number>> {
   const taken: Pair<number[]> = { ours: [], peer: [] };
   for (let round = 0; round < rounds; round++) {
     for (const side of round % 2 ? (["peer", "ours"] as const) : (["ours", "peer"] as const)) {

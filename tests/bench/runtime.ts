@@ -79,18 +79,26 @@ export async function bare({ folder, values }: Deployment, logs: string[] = []):
         esModule = "export default () => ({ limit: async () => ({ success: true }) })")])]);`;
   write(copy, { "config.capnp": config });
   return async () => {
-    const args = ["serve", join(copy, "config.capnp"), "--control-fd=3"];
-    const child = spawn(join(ROOT, "node_modules/workerd/bin/workerd"), args, { stdio: ["ignore", "pipe", "inherit", "pipe"] });
-    child.stdout!.on("data", (lines: Buffer) => logs.push(lines.toString()));
-    const [listening] = await once(child.stdio[3] as Readable, "data");
-    const client = new Client(`http://127.0.0.1:${JSON.parse(listening).port}`);
+    const workerd = await startWorkerd(join(copy, "config.capnp"), logs);
+    const client = new Client(workerd.origin);
     const stop = async (): Promise<void> => {
       client.close();
-      child.kill("SIGKILL");
-      await once(child, "exit");
+      await workerd[Symbol.asyncDispose]();
     };
-    return { client, pid: child.pid!, [Symbol.asyncDispose]: stop };
+    return { client, pid: workerd.pid, [Symbol.asyncDispose]: stop };
   };
+}
+
+export async function startWorkerd(config: string, logs: string[] = []): Promise<{ origin: string; pid: number } & AsyncDisposable> {
+  const args = ["serve", config, "--control-fd=3"];
+  const child = spawn(join(ROOT, "node_modules/workerd/bin/workerd"), args, { stdio: ["ignore", "pipe", "inherit", "pipe"] });
+  child.stdout!.on("data", (lines: Buffer) => logs.push(lines.toString()));
+  const [listening] = await once(child.stdio[3] as Readable, "data");
+  const stop = async (): Promise<void> => {
+    child.kill("SIGKILL");
+    await once(child, "exit");
+  };
+  return { origin: `http://127.0.0.1:${JSON.parse(listening).port}`, pid: child.pid!, [Symbol.asyncDispose]: stop };
 }
 
 /** As `wrangler dev` runs it, with the simulators of KV and of the rate limiter in the same process. */
