@@ -63,7 +63,7 @@ impl<U: Upstream> Relay<U> {
 
     fn forward(&mut self, line: &[u8], message: &Value) -> Result<Option<Value>> {
         if line.len() > MCP_REQUEST_BYTES {
-            return Ok(Some(serde_json::from_str(&Reply::too_large().body)?));
+            return Ok(Some(serde_json::from_slice(&Reply::too_large().body)?));
         }
         let token = self.upstream.access_token()?;
         let endpoint = self.upstream.endpoint();
