@@ -6,7 +6,7 @@ mod outline;
 mod page;
 mod visible;
 
-pub use address::{Address, fault_in_url_pattern, is_plain_permalink, jekyll_url_pattern};
+pub use address::{Address, eleventy_url_pattern, fault_in_url_pattern, is_plain_permalink, jekyll_url_pattern};
 pub use outline::{Heading, Outline};
 pub use page::{Page, SourceError, as_flag};
 pub use visible::{Dialect, plain_text, visible_markdown};

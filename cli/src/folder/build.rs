@@ -7,13 +7,14 @@ use serde_json::{Value, json};
 use serde_saphyr::DuplicateKeyPolicy::LastWins;
 use shared::policy::Generator::{self, Astro, Docusaurus, Eleventy, Hugo, Jekyll, Other, Zola};
 
-use super::{SourceFile, policy_file::parse_toml, stored::open_text};
+use super::{SourceFile, policy_file::parse_toml, program, stored::open_text};
 
+const MKDOCS: &str = "mkdocs";
 const SCRIPTS: &[&str] = &["js", "mjs", "cjs", "ts", "mts"];
 const DATA: &[&str] = &["toml", "yaml", "yml", "json"];
 
 /// Each generator's settings file, without its extension.
-const SETTINGS_FILES: [(Generator, &str, &[&str]); 10] = [
+const SETTINGS_FILES: [(Generator, &str, &[&str]); 11] = [
     (Hugo, "hugo", DATA),
     (Hugo, "config/_default/hugo", DATA),
     (Hugo, "config/_default/config", DATA),
@@ -23,6 +24,7 @@ const SETTINGS_FILES: [(Generator, &str, &[&str]); 10] = [
     (Docusaurus, "docusaurus.config", SCRIPTS),
     (Eleventy, "eleventy.config", SCRIPTS),
     (Eleventy, ".eleventy", SCRIPTS),
+    (Other, MKDOCS, &["yml", "yaml"]),
     // Hugo and Zola share this name, and so do many other programs.
     (Other, "config", DATA),
 ];
@@ -36,7 +38,6 @@ pub struct Build {
     pub generator: Generator,
     /// The name of the settings file. Without one, the generator is a guess from the pages.
     pub settings_file: Option<String>,
-    /// Null where the settings are a program, which is never run.
     settings: Value,
     /// The site's root: the folder that was read, or one above it.
     pub root: PathBuf,
@@ -70,16 +71,16 @@ impl Build {
             let mut names = extensions.iter().map(|extension| format!("{stem}.{extension}"));
             let Some(name) = names.find(|name| root.join(name).is_file()) else { continue };
             let settings = match read_data(&root.join(&name)) {
-                Err(_) if generator == Other && !root.join("content").is_dir() => continue,
+                Err(_) if stem == "config" && !root.join("content").is_dir() => continue,
                 read => read?,
             };
             let mut build =
                 Self { generator, settings_file: Some(name), settings, root: root.to_owned(), prefix: String::new() };
             build.generator = match generator {
-                Other if build.setting("base_url").is_string() => Zola,
-                Other if HUGO_KEYS.iter().any(|key| !build.setting(key).is_null()) => Hugo,
-                Other => continue,
-                named => named,
+                _ if stem != "config" => generator,
+                _ if build.setting("base_url").is_string() => Zola,
+                _ if HUGO_KEYS.iter().any(|key| !build.setting(key).is_null()) => Hugo,
+                _ => continue,
             };
             return Ok(Some(build));
         }
@@ -109,6 +110,23 @@ impl Build {
         Ok(parts.into_iter().map(part).collect())
     }
 
+    /// MkDocs's folder of pages. It has no rules of its own here beyond its settings.
+    pub fn mkdocs_folder(&self) -> Option<&str> {
+        self.settings_file.as_ref().filter(|name| name.starts_with(MKDOCS))?;
+        Some(self.folder("docs_dir").unwrap_or("docs"))
+    }
+
+    /// A setting that names a folder, from the site's root.
+    pub fn folder(&self, name: &str) -> Option<&str> {
+        Some(self.setting(name).as_str()?.trim_start_matches("./").trim_end_matches('/'))
+            .filter(|it| !["", "."].contains(it))
+    }
+
+    /// Docusaurus's released versions, the newest first.
+    pub fn versions(&self) -> Vec<String> {
+        serde_json::from_value(read_data(&self.root.join("versions.json")).unwrap_or_default()).unwrap_or_default()
+    }
+
     /// A top-level setting, in any letter case, or null.
     pub fn setting(&self, name: &str) -> &Value {
         let mut settings = self.settings.as_object().into_iter().flatten();
@@ -116,7 +134,7 @@ impl Build {
     }
 }
 
-/// Reads TOML, YAML or JSON. Any other file is null.
+/// Reads TOML, YAML, JSON, and what a program spells out. Any other file is null.
 pub fn read_data(path: &Path) -> Result<Value> {
     let read = || {
         let text = &std::io::read_to_string(open_text(path)?)?;
@@ -127,10 +145,18 @@ pub fn read_data(path: &Path) -> Result<Value> {
                 let options = serde_saphyr::options! { duplicate_keys: LastWins, with_snippet: false };
                 serde_saphyr::from_str_with_options(text, options)?
             }
+            Some(extension) if SCRIPTS.contains(&extension) => program::settings_in(text)?,
             _ => Value::Null,
         })
     };
     read().with_context(|| format!("cannot read {}, which may keep pages from being published", path.display()))
+}
+
+/// Eleventy reads `posts/posts.json` for a folder, and `posts/hello.json` for a page.
+pub fn data_files(place: &Path) -> impl Iterator<Item = PathBuf> {
+    let base = if place.is_dir() { place.join(place.file_name().unwrap_or_default()) } else { place.to_owned() };
+    let endings = ["json", "11tydata.json", "11tydata.js", "11tydata.cjs", "11tydata.mjs"];
+    endings.map(|ending| base.with_added_extension(ending)).into_iter().filter(|file| file.is_file())
 }
 
 fn guess(files: &[SourceFile]) -> Generator {

@@ -2,6 +2,7 @@
 
 mod build;
 pub mod policy_file;
+mod program;
 mod source;
 mod stored;
 mod visibility;
@@ -17,7 +18,7 @@ use jiff::Timestamp;
 use shared::policy::Policy;
 
 pub use self::{
-    build::Build,
+    build::{Build, data_files, read_data},
     source::{Fault, Source, SourceFile, may_hold_content},
     visibility::Visibility,
 };

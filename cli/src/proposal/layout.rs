@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use shared::{ids::Locale, policy::Generator};
 
-use super::locales;
+use super::{docusaurus, locales};
 use crate::folder::Source;
 
 /// More folders than this are topics, not kinds of page.
@@ -54,12 +54,16 @@ impl Layout {
             if !plain.is_empty() && !translated.is_empty() {
                 places.push(place(if is_in_locale { "untranslated" } else { "translation" }, !is_in_locale, ""));
             }
-            if roots.len() == 1 {
+            // Docusaurus rewrites the names of folders, so its `docs` is one type.
+            if roots.len() == 1 && (source.build.generator != Generator::Docusaurus || root.is_empty()) {
                 let inner = translated.iter().filter_map(|path| Some(path.split_once('/')?.1));
                 let sections = sections(&if is_in_locale { inner.collect() } else { plain.clone() }, source);
                 places.extend(sections.into_iter().map(|section| place(section, is_in_locale, section)));
             }
             found.extend(locales::in_names(&paths, &source.build).into_iter().chain(languages));
+        }
+        if source.build.generator == Generator::Docusaurus {
+            found.extend(docusaurus::add_translations(source, &mut places));
         }
         Self { locales: locales::in_order(found, &source.build), places }
     }
@@ -69,20 +73,12 @@ impl Layout {
 fn content_roots(source: &Source) -> Vec<String> {
     let build = &source.build;
     let usual: Vec<String> = match build.generator {
-        Generator::Hugo | Generator::Zola => {
-            vec![
-                build
-                    .setting("contentDir")
-                    .as_str()
-                    .unwrap_or("content")
-                    .trim_start_matches("./")
-                    .trim_end_matches('/')
-                    .to_owned(),
-            ]
-        }
-        Generator::Docusaurus => ["docs", "blog", "src/pages"].map(str::to_owned).into(),
-        Generator::Eleventy => ["src", "content"]
+        Generator::Hugo | Generator::Zola => vec![build.folder("contentDir").unwrap_or("content").to_owned()],
+        Generator::Docusaurus => docusaurus::roots(build),
+        Generator::Eleventy => build
+            .folder("input")
             .into_iter()
+            .chain(["src", "content"])
             .filter(|root| !paths_in(source, root).is_empty())
             .take(1)
             .map(str::to_owned)
@@ -97,7 +93,7 @@ fn content_roots(source: &Source) -> Vec<String> {
                 .chain(["src/pages", "content"].map(str::to_owned))
                 .collect()
         }
-        Generator::Jekyll | Generator::Other => Vec::new(),
+        Generator::Jekyll | Generator::Other => build.mkdocs_folder().map(str::to_owned).into_iter().collect(),
     };
     let roots: Vec<String> = usual.into_iter().filter(|root| !paths_in(source, root).is_empty()).collect();
     let held: usize = roots.iter().map(|root| paths_in(source, root).len()).sum();
@@ -106,7 +102,7 @@ fn content_roots(source: &Source) -> Vec<String> {
 }
 
 /// The paths of a folder's files, from that folder.
-fn paths_in<'a>(source: &'a Source, root: &str) -> Vec<&'a str> {
+pub fn paths_in<'a>(source: &'a Source, root: &str) -> Vec<&'a str> {
     let prefix = if root.is_empty() { String::new() } else { format!("{root}/") };
     source.files.iter().filter_map(|file| file.path.as_str().strip_prefix(&prefix)).collect()
 }

@@ -1,5 +1,6 @@
 //! Proposes a policy from a site's files.
 
+mod docusaurus;
 mod fields;
 mod layout;
 mod locales;
@@ -61,7 +62,7 @@ impl Proposal {
         };
         let mut assumptions = assumptions_about(source, &policy.site);
         for place in layout.places {
-            let url = urls::pattern(&source.build, &place).unwrap_or_else(|problem| {
+            let url = urls::pattern(source, &place).unwrap_or_else(|problem| {
                 assumptions.push(problem);
                 None
             });
@@ -98,7 +99,7 @@ fn site(source: &Source) -> Site {
     });
     let text = |key| build.setting(key).as_str().or_else(|| home?.fields.get(key)?.as_str()).map(str::to_owned);
     Site {
-        title: text("title").unwrap_or_else(|| folder_name(source)),
+        title: text("title").or_else(|| text("site_name")).unwrap_or_else(|| folder_name(source)),
         description: text("description").unwrap_or_default(),
         url: urls::base(build),
         generator: build.generator,
@@ -118,6 +119,7 @@ fn assumptions_about(source: &Source, site: &Site) -> Vec<String> {
         (None, Generator::Other) => "No generator was recognised, so URLs follow the files' paths".to_owned(),
         (None, generator) => format!("The generator is {generator}, going by the pages"),
     }];
+    assumptions.extend(urls::unfollowed(source));
     if site.url.is_none() {
         assumptions.push("Citations are paths until site.url says where the site is served".to_owned());
     }

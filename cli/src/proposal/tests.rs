@@ -63,6 +63,57 @@ fn starlight_keeps_its_main_language_at_the_root() {
 }
 
 #[test]
+fn astros_settings_are_read_without_being_run() {
+    let settings = "export default defineConfig({\n  // site: 'https://old.example',\n  site: 'https://example.com', // Ours\n  base: \"/docs\"\n});";
+    let pages = propose(&[("astro.config.mjs", settings), ("src/content/docs/a.md", PAGE)]).1;
+    assert_eq!(pages, ["page https://example.com/docs/a/"]);
+    let computed = "export default { site: 'https://' + host }";
+    assert_eq!(propose(&[("astro.config.mjs", computed), ("src/content/docs/a.md", PAGE)]).0.site.url, None);
+}
+
+#[test]
+fn docusaurus_has_versions_translations_and_routes() {
+    let settings = "const config = {\n  url: 'https://example.com',\n  baseUrl: '/site/',\n  presets: [['classic', \
+        { docs: { routeBasePath: '/' }, blog: { routeBasePath: 'news' } }]],\n};";
+    let pages = [
+        "blog/2021-08-26-a.md",
+        "docs/01-start/index.md",
+        "i18n/fr/docusaurus-plugin-content-docs/version-1.0/a.md",
+        "i18n/fr/docusaurus-plugin-content-pages/a.md",
+        "versioned_docs/version-1.0/a.md",
+        "versioned_docs/version-2.0/a.md",
+    ];
+    let set_up = [("docusaurus.config.js", settings), ("versions.json", r#"["2.0", "1.0"]"#)];
+    let urls = propose(&[&set_up[..], &pages.map(|path| (path, PAGE))].concat()).1;
+    let urls: Vec<_> = urls.iter().map(|it| it.split_once("https://example.com/site").unwrap().1).collect();
+    assert_eq!(urls, ["/news/2021/08/26/a", "/next/start/", "/fr/1.0/a", "/fr/a", "/1.0/a", "/a"]);
+}
+
+#[test]
+fn eleventy_takes_a_folders_permalink_from_its_data_file() {
+    let set_up = [
+        ("eleventy.config.js", "export const config = { dir: { input: './site' } };"),
+        ("site/log/log.11tydata.js", "export default { permalink: '/diary/{{ page.fileSlug }}/index.html' };"),
+    ];
+    let pages = ["README.md", "site/a/a.md", "site/log/2020-01-02-b.md"].map(|path| (path, PAGE));
+    assert_eq!(propose(&[&set_up[..], &pages].concat()).1, ["a /a/", "log /diary/b/"]);
+}
+
+#[test]
+fn mkdocs_serves_its_docs_folder_from_the_root() {
+    let settings = "site_name: A\nsite_url: https://example.com/a/\nextra: {b: !ENV [B, c], d: !!python/name:e.f ''}";
+    let pages =
+        propose(&[("mkdocs.yml", settings), ("README.md", PAGE), ("docs/b/README.md", PAGE), ("docs/c.md", PAGE)]).1;
+    assert_eq!(pages, ["b https://example.com/a/b/", "page https://example.com/a/c/"]);
+}
+
+#[test]
+fn a_setting_that_urls_do_not_follow_is_named() {
+    let (_folder, source) = test_source(&[("zola.toml", "[slugify]\npaths = 'safe'"), ("content/a.md", PAGE)]);
+    assert!(Proposal::of(&source, Editing::Allowed).unwrap().assumptions[1].starts_with("URLs do not follow slugify"));
+}
+
+#[test]
 fn folders_named_like_languages_can_be_departments() {
     assert_eq!(propose(&[("hr/leave.md", PAGE), ("it/vpn.md", PAGE)]).1, ["hr /hr/leave/", "it /it/vpn/"]);
 }

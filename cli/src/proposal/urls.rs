@@ -1,10 +1,11 @@
 //! The URLs that a generator's settings ask for, where they differ from its defaults.
 
-use page_source::{fault_in_url_pattern, jekyll_url_pattern};
+use page_source::{eleventy_url_pattern, fault_in_url_pattern, jekyll_url_pattern};
+use serde_json::Value;
 use shared::policy::Generator;
 
-use super::layout::Place;
-use crate::folder::Build;
+use super::{docusaurus, layout::Place};
+use crate::folder::{Build, Source, SourceFile, data_files, read_data};
 
 /// Hugo's tokens, each before any that begins it.
 const HUGO_TOKENS: [(&str, &str); 9] = [
@@ -21,18 +22,23 @@ const HUGO_TOKENS: [(&str, &str); 9] = [
 
 pub fn base(build: &Build) -> Option<String> {
     let text = |key| build.setting(key).as_str();
+    let below = |url: &str, path: Option<&str>| {
+        format!("{}/{}", url.trim_end_matches('/'), path.unwrap_or_default().trim_start_matches('/'))
+    };
     let url = match build.generator {
         Generator::Hugo => text("baseURL")?.to_owned(),
         Generator::Zola => text("base_url")?.to_owned(),
-        Generator::Jekyll => [text("url")?.trim_end_matches('/'), text("baseurl").unwrap_or_default()].concat(),
-        _ => text("site_url")?.to_owned(),
+        Generator::Jekyll | Generator::Docusaurus => below(text("url")?, text("baseurl")),
+        Generator::Astro => below(text("site")?, text("base")),
+        Generator::Eleventy | Generator::Other => text("site_url")?.to_owned(),
     };
     let url = url::Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
     Some(url.as_str().trim_end_matches('/').to_owned())
 }
 
 /// The error says what could not be carried over.
-pub fn pattern(build: &Build, place: &Place) -> Result<Option<String>, String> {
+pub fn pattern(source: &Source, place: &Place) -> Result<Option<String>, String> {
+    let build = &source.build;
     let by_path = |prefix: &str, section: &str| format!("{prefix}/{section}/{{path}}/").replace("//", "/");
     let pattern = match build.generator {
         Generator::Hugo => {
@@ -50,10 +56,11 @@ pub fn pattern(build: &Build, place: &Place) -> Result<Option<String>, String> {
             // Pages take only their ending from it.
             section => permalink.ends_with('/').then(|| by_path("", section.trim_start_matches('_'))),
         }),
-        Generator::Eleventy if !place.root.is_empty() => {
-            Some(by_path(if place.is_in_locale { "/{locale}" } else { "" }, &place.section))
-        }
-        _ => None,
+        Generator::Docusaurus => docusaurus::pattern(build, place),
+        Generator::Eleventy | Generator::Other => eleventy_permalink(source, place).or_else(|| {
+            (!place.root.is_empty()).then(|| by_path(if place.is_in_locale { "/{locale}" } else { "" }, &place.section))
+        }),
+        Generator::Astro | Generator::Zola => None,
     };
     match pattern {
         Some(pattern) if fault_in_url_pattern(&pattern).is_some() => {
@@ -61,6 +68,34 @@ pub fn pattern(build: &Build, place: &Place) -> Result<Option<String>, String> {
         }
         pattern => Ok(pattern),
     }
+}
+
+/// What may move pages, and no pattern can follow.
+pub fn unfollowed(source: &Source) -> Option<String> {
+    let setting = |name| source.build.setting(name);
+    let is_template = |permalink: &str| fault_in_url_pattern(&eleventy_url_pattern(permalink)).is_some();
+    let has_template =
+        |file: &&SourceFile| file.fields.get("permalink").and_then(Value::as_str).is_some_and(is_template);
+    let templated = source.files.iter().filter(|_| source.build.generator == Generator::Eleventy).find(has_template);
+    let causes = [
+        (setting("uglyURLs") == true).then(|| "uglyURLs".to_owned()),
+        (setting("disablePathToLower") == true).then(|| "disablePathToLower".to_owned()),
+        (setting("use_directory_urls") == false).then(|| "use_directory_urls".to_owned()),
+        (setting("slugify")["paths"].as_str().is_some_and(|it| it != "on")
+            || setting("slugify")["paths_keep_dates"] == true)
+            .then(|| "slugify".to_owned()),
+        templated.map(|file| format!("the permalink in {}", file.path)),
+    ];
+    let causes: Vec<_> = causes.into_iter().flatten().collect();
+    (!causes.is_empty())
+        .then(|| format!("URLs do not follow {}. Check them, and set a type's `url`", causes.join(" or ")))
+}
+
+/// From the data file of a type's folder.
+fn eleventy_permalink(source: &Source, place: &Place) -> Option<String> {
+    let folder = source.root.join(place.folder());
+    let mut data = data_files(&folder).filter_map(|file| read_data(&file).ok());
+    data.find_map(|data| data["permalink"].as_str().map(eleventy_url_pattern))
 }
 
 pub fn hugo_permalink<'a>(build: &'a Build, section: &str) -> Option<&'a str> {

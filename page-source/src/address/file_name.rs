@@ -43,6 +43,7 @@ impl<'a> FileName<'a> {
             // Docusaurus keeps translations in a tree of their own.
             ["i18n", _, "docusaurus-plugin-content-docs", "current"] => [&["docs"], inner].concat(),
             ["i18n", _, "docusaurus-plugin-content-blog"] => [&["blog"], inner].concat(),
+            ["i18n", _, "docusaurus-plugin-content-pages"] => [&["src", "pages"], inner].concat(),
             _ => {
                 let is_locale = |name: &str| self.locale.is_some_and(|it| it.as_str().eq_ignore_ascii_case(name));
                 outer.iter().filter(|name| !is_locale(name)).chain(inner).copied().collect()

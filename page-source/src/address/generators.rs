@@ -7,7 +7,7 @@ use shared::policy::{Generator, Site};
 
 use super::{
     file_name::{FileName, split_date, without_date},
-    pattern::{self, jekyll_url_pattern},
+    pattern::{self, eleventy_url_pattern, jekyll_url_pattern},
     setting,
     spelling::{ascii_slug, github_slug, hugo_slug, pretty_slug},
     texts,
@@ -18,8 +18,7 @@ use crate::Page;
 pub fn stated_url(site: &Site, file: &FileName, page: &Page) -> Option<String> {
     match site.generator {
         Generator::Astro | Generator::Docusaurus => None,
-        // A permalink can be a template, which only Eleventy can run.
-        Generator::Eleventy => setting(page, "permalink").filter(|url| !url.contains('{')),
+        Generator::Eleventy => pattern::fill(&eleventy_url_pattern(&setting(page, "permalink")?), site, file, page),
         Generator::Hugo => setting(page, "url").map(|url| {
             let prefix = if url.starts_with('/') { "" } else { locale_prefix(site, file) };
             as_folder(format!("{prefix}/{url}"))
@@ -131,14 +130,15 @@ fn astro(file: &FileName, page: &Page) -> String {
         ["content", folders @ ..] | folders => ("", folders),
     };
     let from_path = || folders.iter().chain([&name]).map(|part| github_slug(part)).collect::<Vec<_>>().join("/");
-    format!("{collection}/{}/", setting(page, "slug").unwrap_or_else(from_path))
+    let slug = format!("/{}", setting(page, "slug").unwrap_or_else(from_path));
+    format!("{collection}{}/", slug.strip_suffix("/index").unwrap_or(&slug))
 }
 
 fn docusaurus(file: &FileName, page: &Page) -> String {
     let slug = setting(page, "slug");
     let all = file.folders_without_locale();
     let (root, folders) = match all.as_slice() {
-        ["blog", folders @ ..] => return format!("blog/{}", slug.unwrap_or_else(|| docusaurus_post(folders, file))),
+        ["blog", folders @ ..] => return format!("blog/{}", docusaurus_post(folders, file, page)),
         ["src", "pages", folders @ ..] => {
             let name = if file.is_index() { "" } else { file.stem };
             return slug.unwrap_or_else(|| format!("{}/{name}", folders.join("/")));
@@ -146,6 +146,8 @@ fn docusaurus(file: &FileName, page: &Page) -> String {
         ["docs", folders @ ..] => ("docs", folders),
         folders => ("", folders),
     };
+    let without_number =
+        |name| if page.flag("parse_number_prefixes") == Some(false) { name } else { without_number(name) };
     let is_named = |name: &str| file.stem.eq_ignore_ascii_case(name);
     let name = match slug {
         Some(slug) if slug.starts_with('/') => return format!("{root}{slug}"),
@@ -158,11 +160,16 @@ fn docusaurus(file: &FileName, page: &Page) -> String {
     format!("{root}/{}/{name}", folders.iter().map(|folder| without_number(folder)).collect::<Vec<_>>().join("/"))
 }
 
-fn docusaurus_post(folders: &[&str], file: &FileName) -> String {
-    let mut parts = folders.to_vec();
+/// Below the blog's own URL. A date in the path comes first, as it is written.
+pub fn docusaurus_post(folders: &[&str], file: &FileName, page: &Page) -> String {
+    let (mut date, mut parts) = (String::new(), folders.to_vec());
     parts.extend(Some(file.stem).filter(|_| !file.is_index()));
-    let date = parts.iter().find_map(|part| split_date(part)).map(|(date, _)| date);
-    date.iter().flatten().map(String::as_str).chain(parts.into_iter().map(without_date)).collect::<Vec<_>>().join("/")
+    if let Some((part, rest)) = parts.iter_mut().rev().find_map(|part| split_date(*part).map(|(_, rest)| (part, rest)))
+    {
+        date = part[..part.len() - rest.len()].replace('-', "/");
+        *part = rest.strip_prefix('-').unwrap_or(rest);
+    }
+    setting(page, "slug").unwrap_or_else(|| format!("{date}/{}", parts.join("/")))
 }
 
 /// `02-setup` is `setup`, but `1.2-notes` and `2021-11-news` keep their numbers.

@@ -13,7 +13,7 @@ use shared::{
     policy::{Generator, Policy, Site},
 };
 
-pub use self::pattern::{fault_in_url_pattern, jekyll_url_pattern};
+pub use self::pattern::{eleventy_url_pattern, fault_in_url_pattern, jekyll_url_pattern};
 use self::{file_name::FileName, spelling::url_path};
 use crate::Page;
 

@@ -1,6 +1,6 @@
 //! Which item a URL or a link leads to.
 
-use page_source::Address;
+use page_source::{Address, is_plain_permalink};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use shared::ids::SiteName;
@@ -102,7 +102,12 @@ fn within(base: &str, from: &str, link: &str) -> Option<(String, Option<String>)
     let root = Url::parse(base).ok()?;
     let target = Url::parse(&[base, from].concat()).ok()?.join(link).ok()?;
     let path = target.path().strip_prefix(root.path().trim_end_matches('/'))?;
+    let query = target.query().filter(|query| is_plain_permalink(query)).map(|query| format!("?{query}"));
     let anchor = target.fragment().filter(|anchor| !anchor.is_empty());
-    (target.host() == root.host() && (path.is_empty() || path.starts_with('/')))
-        .then(|| (path.to_owned(), anchor.map(|anchor| percent_decode_str(anchor).decode_utf8_lossy().into_owned())))
+    (target.host() == root.host() && (path.is_empty() || path.starts_with('/'))).then(|| {
+        (
+            path.to_owned() + &query.unwrap_or_default(),
+            anchor.map(|anchor| percent_decode_str(anchor).decode_utf8_lossy().into_owned()),
+        )
+    })
 }

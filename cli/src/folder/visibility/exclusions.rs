@@ -1,13 +1,15 @@
 //! Files that a site's settings keep out of its build.
 
+use std::io::read_to_string;
+
 use anyhow::{Context as _, Result};
-use ignore::gitignore::Gitignore;
+use ignore::gitignore::GitignoreBuilder;
 use regex_lite::Regex;
 use serde_json::Value;
 use shared::policy::Generator;
 
 use super::inherited::{Reach, glob, items};
-use crate::folder::Build;
+use crate::folder::{Build, stored::open_text};
 
 /// Jekyll always leaves out its gems, whose sample posts look like the site's own.
 const JEKYLL_GEMS: &str = "vendor/{bundle,cache,gems,ruby}";
@@ -22,6 +24,17 @@ pub fn in_settings(build: &Build) -> Result<Vec<Reach>> {
         patterns.push(JEKYLL_GEMS.to_owned());
         let source = setting("source").map(|folder| folder.trim_start_matches('.').trim_matches('/').to_owned());
         reaches.extend(source.filter(|folder| !folder.is_empty()).map(|folder| Reach::Outside(folder + "/")));
+    }
+    if let Some(folder) = build.mkdocs_folder().map(|folder| format!("{folder}/")) {
+        let excluded = ["/templates/".to_owned()].into_iter().chain(setting("exclude_docs")).collect::<Vec<_>>();
+        // MkDocs lets a comment follow a rule.
+        let rules = |lines: &str| {
+            lines.lines().flat_map(|line| [line.split(" #").next().unwrap_or(line), "\n"]).collect::<String>()
+        };
+        for lines in setting("draft_docs").chain([excluded.join("\n")]) {
+            reaches.push(ignored(&folder, &rules(&lines))?);
+        }
+        reaches.push(Reach::Outside(folder));
     }
     let languages = build.setting("languages");
     let is_off = |(_, language): &(&String, &Value)| language["disabled"] == true;
@@ -54,19 +67,20 @@ pub fn in_ignore_files(build: &Build, generator: Generator) -> Result<Vec<(Strin
     {
         let path = build.root.join(folder).join(name);
         if matches!(generator, Generator::Eleventy | Generator::Other) && path.is_file() {
-            // Eleventy's own examples start a line with `./`, which Git would never match.
-            let mut rules = ignore::gitignore::GitignoreBuilder::new("");
-            for line in std::fs::read_to_string(&path)?.trim_start_matches('\u{feff}').lines() {
-                rules.add_line(
-                    None,
-                    line.trim().strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(line.trim()),
-                )?;
-            }
-            let rules: Gitignore = rules.build()?;
-            found.push((format!("{folder}{name}"), Reach::Ignored { folder: folder.to_owned(), rules }));
+            found.push((format!("{folder}{name}"), ignored(folder, &read_to_string(open_text(&path)?)?)?));
         }
     }
     Ok(found)
+}
+
+/// The files below a folder that rules in Git's format name.
+fn ignored(folder: &str, lines: &str) -> Result<Reach> {
+    let mut rules = GitignoreBuilder::new("");
+    for line in lines.lines().map(str::trim) {
+        // Eleventy's own examples start a line with `./`, which Git would never match.
+        rules.add_line(None, line.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(line))?;
+    }
+    Ok(Reach::Ignored { folder: folder.to_owned(), rules: rules.build()? })
 }
 
 fn texts(value: &Value) -> impl Iterator<Item = &str> {

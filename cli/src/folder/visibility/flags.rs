@@ -41,6 +41,8 @@ const UNFINISHED: &[&str] = &[
 const DRAFT: &[(&[&str], Is)] = &[
     (&["status", "state", "poststatus"], Is::OneOf(UNFINISHED)),
     (&["draft", "drafts", "isdraft", "wip", "unpublished", "private", "isprivate", "password", "headless"], Is::Set),
+    // Zola and Jekyll serve a redirect in the page's place.
+    (&["redirectto"], Is::Set),
     (&["published", "ispublished", "publish", "public", "ispublic"], Is::NotYes),
     (&["render", "build.render", "permalink", "visible", "live"], Is::No),
     (&["build.render"], Is::OneOf(&["never", "link"])),

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use globset::{Glob, GlobMatcher};
 use ignore::gitignore::Gitignore;
 use page_source::Page;
@@ -15,9 +15,8 @@ use serde_json::{Value, json};
 use shared::policy::Generator;
 
 use super::{exclusions, flags::Settings, indexes};
-use crate::folder::{Build, Source, SourceFile, build::read_data};
+use crate::folder::{Build, Source, SourceFile, data_files, program, read_data};
 
-const DATA_FILE_ENDINGS: [&str; 5] = ["json", "11tydata.json", "11tydata.js", "11tydata.cjs", "11tydata.mjs"];
 /// Which of a folder's files a layer of settings reaches. Paths are from the site's root.
 pub enum Reach {
     All,
@@ -126,17 +125,16 @@ impl Inheritance {
         Ok(())
     }
 
-    /// Eleventy reads `posts/posts.json` for a folder, and `posts/hello.json` for a page.
+    /// Eleventy's data files, and the `.meta.yml` of Material for MkDocs.
     fn add_data_files(&mut self, source: &Source) {
         for place in source.files.iter().flat_map(|file| places(file.path.as_str())).collect::<BTreeSet<_>>() {
             let full = source.root.join(place);
-            let base = if full.is_dir() { full.join(full.file_name().unwrap_or_default()) } else { full };
-            for file in
-                DATA_FILE_ENDINGS.map(|ending| base.with_added_extension(ending)).iter().filter(|it| it.is_file())
-            {
+            for file in data_files(&full).chain(Some(full.join(".meta.yml")).filter(|file| file.is_file())) {
                 let origin = file.file_name().unwrap_or_default().to_string_lossy();
-                let is_json = file.extension().is_some_and(|extension| extension == "json");
-                match if is_json { read_data(file) } else { plain_flags(file) } {
+                let is_program =
+                    file.extension().is_some_and(|extension| extension.as_encoded_bytes().ends_with(b"js"));
+                let flags = || program::flags_in(&fs::read_to_string(&file)?);
+                match if is_program { flags() } else { read_data(&file) } {
                     Ok(values) => self.set_default(place, Reach::All, Settings::inherited(&values, &origin)),
                     Err(_) => self.doubt(place, &origin),
                 }
@@ -195,11 +193,4 @@ fn jekyll_scope(scope: &Value) -> Result<Reach> {
         ("" | ".", Some(collection)) => Reach::Glob(glob(&format!("**/_{collection}"))?),
         (path, _) => Reach::Glob(glob(path)?),
     })
-}
-
-/// A data file that is a program is never run, but `draft: true` in it can still be read.
-fn plain_flags(file: &Path) -> Result<Value> {
-    let flag = Regex::new(r#"(\w+)["']?\s*:\s*(true|false)\b"#)?;
-    let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-    Ok(flag.captures_iter(&text).map(|found| (found[1].to_owned(), found[2].to_owned())).collect())
 }

@@ -170,7 +170,21 @@ fn each_way_in_which_a_generator_leaves_a_file_out_is_honoured() {
     let (cascade, future) =
         ("---\ncascade: {draft: true}\n---\n", "---\ndate: 2099-01-01\npublished_at: 2020-01-01\n---\n");
     let hugo = ("hugo.toml", "");
-    let sites: [&[(&str, &str)]; 11] = [
+    let sites: [&[(&str, &str)]; 15] = [
+        &[(".eleventy.js", "config.ignores.add(\"content/inner/**\");"), ("content/inner/a.md", PAGE)],
+        &[("zola.toml", ""), ("content/a/_index.md", "+++\nredirect_to = 'kept'\n+++\n")],
+        &[
+            ("mkdocs.yml", "docs_dir: content\nexclude_docs: |\n  inner/  # Ours\n  *.md\n  !/kept.md"),
+            ("content/a/kept.md", PAGE),
+            ("README.md", PAGE),
+        ],
+        &[
+            ("mkdocs.yml", "docs_dir: content\ndraft_docs: wip*"),
+            ("content/templates/a.md", PAGE),
+            ("content/wip.md", PAGE),
+            ("content/a/.meta.yml", "draft: true"),
+            ("content/a/b.md", PAGE),
+        ],
         &[(".eleventy.js", ""), (".gitignore", "notes/"), ("content/notes/a.md", PAGE)],
         &[(".eleventy.js", ""), ("src/.eleventyignore", "./a.md"), ("src/a.md", PAGE)],
         &[("_config.yml", "exclude: [internal, TODO]"), ("internal-notes.md", PAGE), ("TODO.md", PAGE)],
