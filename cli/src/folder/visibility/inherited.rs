@@ -57,6 +57,13 @@ impl Inheritance {
         for (origin, reach) in exclusions::in_ignore_files(&source.build, generator)? {
             inheritance.exclude(reach, &origin);
         }
+        // MkDocs builds a folder's README only for want of an index page.
+        for file in source.files.iter().filter(|file| file.stem() == "index" && source.build.mkdocs_folder().is_some())
+        {
+            let readme = format!("{}/README", file.path.folder());
+            let settings = Settings::inherited(&json!({"render": false}), file.path.as_str());
+            inheritance.impose(readme.trim_start_matches('/'), Reach::All, settings);
+        }
         inheritance.add_sections(source)?;
         if matches!(generator, Generator::Eleventy | Generator::Other) {
             inheritance.add_data_files(source);

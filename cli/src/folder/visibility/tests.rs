@@ -210,6 +210,12 @@ fn each_way_in_which_a_generator_leaves_a_file_out_is_honoured() {
 }
 
 #[test]
+fn mkdocs_builds_a_readme_only_without_an_index_page() {
+    let pages = ["docs/README.md", "docs/a/README.md", "docs/index.md"].map(|path| (path, PAGE));
+    assert_eq!(sort(&[&pages[..], &[("mkdocs.yml", "")]].concat()).0, ["docs/a/README.md", "docs/index.md"]);
+}
+
+#[test]
 fn a_folder_imported_alone_is_still_governed_by_those_above_it() {
     for above in [("content/a/_index.md", "---\ncascade: {draft: true}\n---\n"), ("content/a/b/c/d/index.md", DRAFT)] {
         let (folder, _) = test_source(&[("hugo.toml", ""), above, ("content/a/b/c/d/page.md", PAGE)]);

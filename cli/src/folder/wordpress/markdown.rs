@@ -5,12 +5,15 @@ use std::sync::LazyLock;
 use anyhow::{Context as _, Result};
 use htmd::{
     Element, HtmlToMarkdown,
-    element_handler::{HandlerResult, Handlers},
+    element_handler::{Context, HandlerResult, Handlers},
+    node::Node,
     options::{BulletListMarker, LinkStyle, NestingDepthLimit, Options},
 };
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 const DEEPEST_ELEMENT: usize = 200;
+/// In columns.
+const WIDEST_CELL: usize = 20;
 const UNSEEN: [&str; 8] = ["head", "noscript", "script", "select", "style", "svg", "template", "textarea"];
 
 static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
@@ -19,7 +22,6 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
         ul_bullet_spacing: 1,
         ol_number_spacing: 1,
         link_style: LinkStyle::InlinedPreferAutolinks,
-        pad_table_cells: false,
         bare_pre_as_code_block: true,
         nesting_depth_limit: NestingDepthLimit::Error(DEEPEST_ELEMENT),
         ..Options::default()
@@ -30,18 +32,13 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
         .add_handler(vec!["h1", "h2", "h3", "h4", "h5", "h6"], heading)
         .add_handler(vec!["audio", "iframe", "video"], player)
         .add_handler(vec!["del", "s", "strike", "sub", "sup"], meaningful_tag)
+        .add_handler(vec!["table"], table)
         .build()
 });
 
 pub fn from_html(html: &str) -> Result<String> {
-    // Only a table with a head is converted as one, and the editors give it none unless asked.
-    let with_head =
-        |part: &str| part.replace("</table>", if part.contains("<th") { "</table>" } else { "<thead></table>" });
-    let html: String = html.split_inclusive("</table>").map(with_head).collect();
-    let markdown = CONVERTER
-        .convert(html.as_str())
-        .ok()
-        .with_context(|| format!("its HTML is nested more than {DEEPEST_ELEMENT} deep"))?;
+    let markdown =
+        CONVERTER.convert(html).ok().with_context(|| format!("its HTML is nested more than {DEEPEST_ELEMENT} deep"))?;
     Ok(without_template_tags(markdown.trim()))
 }
 
@@ -66,6 +63,37 @@ fn heading(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> 
         Some(id) => Some(format!("{} {{#{}}}\n\n", written.content.trim_end(), &*id).into()),
         None => Some(written),
     }
+}
+
+/// The library's own would drop the cell that heads a row, and leave a table without a head as loose text.
+fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let is_any = |node: &Node, tags: &[&str]| node.tag_name().is_some_and(|tag| tags.contains(&tag));
+    let on_one_line = |node: &Node| {
+        handlers.walk_children_content(node, Context::INLINE).split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    let (mut caption, mut rows, mut has_head) = (String::new(), Vec::new(), false);
+    for part in children(element.node) {
+        if is_any(&part, &["caption"]) {
+            caption = on_one_line(&part);
+        }
+        for row in children(&part).filter(|row| is_any(row, &["tr"])) {
+            let cells: Vec<_> = children(&row).filter(|cell| is_any(cell, &["td", "th"])).collect();
+            has_head |= rows.is_empty() && (is_any(&part, &["thead"]) || cells.iter().all(|it| is_any(it, &["th"])));
+            rows.push(cells.iter().fold("|".to_owned(), |line, cell| {
+                let span = cell.attr("colspan").and_then(|span| span.parse().ok()).unwrap_or(1).clamp(1, WIDEST_CELL);
+                line + " " + &on_one_line(cell).replace('|', "&#124;") + &" |".repeat(span)
+            }));
+        }
+    }
+    let width_of = |row: &String| row.matches('|').count() - 1;
+    let width = rows.iter().map(width_of).max().unwrap_or(0);
+    let head = if has_head { rows.remove(0) } else { "|".to_owned() };
+    let head = format!("{head}{}\n|{}", " |".repeat(width - width_of(&head)), " - |".repeat(width));
+    Some(format!("\n\n{caption}\n\n{}\n{}\n\n", if width > 0 { &head } else { "" }, rows.join("\n")).into())
+}
+
+fn children<'a>(node: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    std::iter::successors(node.first_child(), Node::next_sibling)
 }
 
 /// A link to what it plays.

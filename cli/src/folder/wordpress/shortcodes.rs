@@ -67,6 +67,10 @@ impl Shortcode<'_> {
             }
             Some(_) if !plugins.shows(self.name, self.attributes) => {}
             _ => {
+                // An old caption, and the heading of a builder's tab or toggle, are attributes.
+                let label =
+                    ["caption", "title"].into_iter().find_map(|key| self.attribute(key)).filter(|_| enclosed.is_some());
+                rendered.extend(label.map(|label| format!("<p>{label}</p>")));
                 *rendered += gap_around(self.name);
                 return self.end;
             }
@@ -79,8 +83,11 @@ impl Shortcode<'_> {
     }
 
     fn attribute(&self, key: &str) -> Option<&str> {
-        let value = self.attributes.split_whitespace().find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))?;
-        Some(value.trim_matches(['"', '\'']))
+        let value = self.attributes.split_once(&format!(" {key}="))?.1;
+        match value.chars().next()? {
+            quote @ ('"' | '\'') => value[1..].split(quote).next(),
+            _ => value.split_whitespace().next(),
+        }
     }
 }
 

@@ -172,7 +172,11 @@ fn the_classic_editors_line_ends_are_paragraphs_and_breaks() {
 #[test]
 fn html_keeps_its_meaning_and_text_stays_text() {
     assert_bodies(&[
-        ("<table><tr><td>a</td><td>b</td></tr></table>", "|   |   |\n| - | - |\n| a | b |"),
+        ("<table><tr><td>a</td><td>b</td></tr></table>", "| | |\n| - | - |\n| a | b |"),
+        (
+            "<table><tr><th colspan=2>a</th></tr><tr><th>b</th><td>c<br>d|e</td></tr></table>",
+            "| a | |\n| - | - |\n| b | c d&#124;e |",
+        ),
         ("<table><thead><tr><th>a</th></tr></thead><tr><td>b</td></tr></table>", "| a |\n| - |\n| b |"),
         ("<del>9</del> 10<sup>2</sup>", "<del>9</del> 10<sup>2</sup>"),
         ("<video><source src=\"https://example.com/a.mp4\"></video>", "<https://example.com/a.mp4>"),
@@ -185,6 +189,7 @@ fn html_keeps_its_meaning_and_text_stays_text() {
 fn shortcodes_give_what_every_visitor_sees() {
     assert_bodies(&[
         ("[caption id=\"a\"]<img src=\"/a.jpg\" alt=\"A\"> Leeks[/caption]After", "![A](/a.jpg) Leeks\n\nAfter"),
+        ("[caption caption=\"Old leeks\"]<img src=\"/a.jpg\">[/caption]", "Old leeks\n\n![](/a.jpg)"),
         ("[gallery][contact-form to=\"head@example.com\"]Text", "Text"),
         ("[embed]https://example.com/v[/embed]", "<https://example.com/v>"),
         ("[video mp4=\"https://example.com/a.mp4\"][/video]", "<https://example.com/a.mp4>"),
