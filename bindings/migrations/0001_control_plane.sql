@@ -54,6 +54,7 @@ CREATE TABLE deploy_tokens (
   id TEXT NOT NULL,
   digest TEXT NOT NULL UNIQUE,
   may_publish INTEGER NOT NULL,
+  may_export_drafts INTEGER NOT NULL,
   created_by TEXT NOT NULL REFERENCES people,
   expires_at INTEGER NOT NULL,
   PRIMARY KEY (site, label)

@@ -85,6 +85,8 @@ spelled! {
         EngagementExport = "engagement.export",
         /// Import and export whole files, whatever the policy lets agents touch.
         ContentSync = "content.sync",
+        /// Export versions that are not live.
+        DraftExport = "drafts.export",
         SiteConfigure = "site.configure",
         MemberManage = "member.manage",
         /// Record a call that the gateway refused. No role holds it.
@@ -106,9 +108,12 @@ impl Permission {
             | Self::CampaignAbort
             | Self::ContactsRead
             | Self::ContactsManage => Some(Role::Publisher),
-            Self::AuditView | Self::EngagementExport | Self::ContentSync | Self::SiteConfigure | Self::MemberManage => {
-                Some(Role::Owner)
-            }
+            Self::AuditView
+            | Self::EngagementExport
+            | Self::ContentSync
+            | Self::DraftExport
+            | Self::SiteConfigure
+            | Self::MemberManage => Some(Role::Owner),
             Self::AuditRefusal | Self::RequestRevoke => None,
         }
     }
@@ -124,7 +129,9 @@ impl Permission {
             | Self::ContactsRead
             | Self::ContactsManage
             | Self::EngagementExport => Scope::Audience,
-            Self::ContentSync | Self::SiteConfigure | Self::MemberManage | Self::RequestRevoke => Scope::Admin,
+            Self::ContentSync | Self::DraftExport | Self::SiteConfigure | Self::MemberManage | Self::RequestRevoke => {
+                Scope::Admin
+            }
         }
     }
 }

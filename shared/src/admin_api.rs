@@ -79,6 +79,7 @@ pub struct Member {
 pub struct DeployToken {
     pub label: TokenLabel,
     pub may_publish: bool,
+    pub may_export_drafts: bool,
     /// The address of the owner who made it. It works only while they are an owner.
     pub created_by: String,
     pub expires_at: Timestamp,

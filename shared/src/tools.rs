@@ -142,6 +142,7 @@ impl Operation {
             | Self::ListFiles
             | Self::CompareExport
             | Self::ExportPages
+            | Self::ExportDrafts
             | Self::ReadWebhookSecret
             | Self::PreviewPolicy
             | Self::ApplyPolicy

@@ -55,9 +55,9 @@ test("a page comes down when its file becomes a draft, or is hidden from search"
   await publicTitlesAre("herons", []);
 });
 
-test("a dry run sends nothing, a plain import publishes nothing, and a repeat changes nothing", async () => {
+test("a dry run keeps nothing, a plain import publishes nothing, and a repeat changes nothing", async () => {
   const file = join(add("steps", { "one.md": page("One", "badgers") }), "one.md");
-  assert.equal((await summaryOf(file, "--dry-run")).differing, 1);
+  assert.partialDeepStrictEqual(await summaryOf(file, "--dry-run", "--publish"), { created: 1, released: 0 });
   assert.deepEqual(await viewer.search("badgers"), []);
 
   assert.partialDeepStrictEqual(await summaryOf(file), { created: 1, released: 0, unreleased: 1 });

@@ -9,7 +9,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
-import { Dev, eventually, filesIn, folderWith, pressgate, run, succeeds, write } from "../support/index.ts";
+import { Dev, eventually, filesIn, folderWith, pressgate, run, succeeds, write, type Finished } from "../support/index.ts";
 import { Publisher } from "./publisher.ts";
 
 const WINDOWS = "\uFEFF---\r\n# Keep me\r\ntitle:   'Old'\r\ntags: [ a,b ]\r\n---\r\nText  \r\nwith no last line end";
@@ -89,7 +89,7 @@ test("a conflict overwrites nothing in either direction, until --prefer settles 
     await publisher.replace(path, "Disputed.", "Theirs.");
     await publisher.publish(path);
     write(dir, { [path]: page("Mine.") });
-    assert.match(await complaintOf("import", dir, "--publish"), /CONFLICT.*--prefer/);
+    for (const option of ["--dry-run", "--publish"]) assert.match(await complaintOf("import", dir, option), /CONFLICT.*--prefer/);
     assert.match(await complaintOf("export", dir), /CONFLICT/);
     assert.deepEqual([filesIn(dir)[path], (await exported())[path]], [page("Mine."), page("Theirs.")]);
 
@@ -129,6 +129,25 @@ test("a renamed file keeps its id, and a removed one is reported until --prune t
   assert.ok(!("removed.md" in (await exported())));
 });
 
+test("a file that is renamed and edited at once keeps its id too", async () => {
+  const kept = ["Sow", "Thin", "Lift"].map((verb) => `${verb} the parsnips once the soil is ready for it, and not before.`);
+  await push({ "roots.md": page(...kept, "Old.") });
+  const { id } = await publisher.draft("roots.md");
+  rmSync(join(dir, "roots.md"));
+  assert.partialDeepStrictEqual(await push({ "parsnips.md": page(...kept, "New.") }), { created: 0, updated: 1 });
+  assert.equal((await publisher.draft("parsnips.md")).id, id);
+});
+
+test("a deploy token exports drafts only if it was made to", async () => {
+  const exportWith = async (...powers: string[]): Promise<Finished> => {
+    const token = await succeeds(site.cli(["token", "create", "preview", ...powers]));
+    await succeeds(site.deploy(["export", folderWith()], token));
+    return site.deploy(["export", folderWith(), "--drafts"], token);
+  };
+  assert.match((await exportWith("--publish")).stderr, /FORBIDDEN.*drafts\.export/);
+  await succeeds(exportWith("--drafts"));
+});
+
 test("a late job reverts nothing, and a revert that was committed goes through", async () => {
   const repository = folderWith({ "pressgate.toml": filesIn(dir)["pressgate.toml"] });
   const git = (day: number, ...args: string[]): Promise<string> => {
@@ -159,10 +178,11 @@ test("an export follows no link out of its folder", async () => {
   assert.deepEqual(filesIn(outside), { "target.md": WINDOWS });
 });
 
-test("a publish calls the webhook, signed, follows no redirect, and tries again", async () => {
+test("a publish calls the webhook, signed, and tries again after a redirect and after silence", async () => {
   const calls: { request: IncomingMessage; body: string }[] = [];
   await using server = createServer(async (request, response) => {
     calls.push({ request, body: await text(request) });
+    if (calls.length === 2) return;
     response.writeHead(calls.length === 1 ? 307 : 204, { location: "/elsewhere", connection: "close" }).end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -172,7 +192,7 @@ test("a publish calls the webhook, signed, follows no redirect, and tries again"
   const secret = (await succeeds(site.cli(["site", "webhook-secret"]))).trim().replace(/^whsec_/, "");
 
   await push({ "hooked.md": page("Hooked.") });
-  await eventually(() => assert.equal(calls.length, 2));
+  await eventually(() => assert.equal(calls.length, 3), 60);
   for (const { request, body } of calls) {
     const signed = `${calls[0].request.headers["webhook-id"]}.${request.headers["webhook-timestamp"]}.${body}`;
     const signature = createHmac("sha256", Buffer.from(secret, "base64")).update(signed).digest("base64");

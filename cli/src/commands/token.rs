@@ -30,6 +30,9 @@ enum Action {
         /// Let it publish the files that it imports
         #[arg(long)]
         publish: bool,
+        /// Let it export drafts, as a preview build does
+        #[arg(long)]
+        drafts: bool,
         /// How long it lasts
         #[arg(long, default_value_t = 90, value_parser = clap::value_parser!(u16).range(1..=NewToken::MAX_DAYS.into()))]
         days: u16,
@@ -45,20 +48,29 @@ impl Token {
     pub fn run(self) -> Result<()> {
         let site = self.target.site()?;
         match self.action {
-            Action::List => {
-                self.format.list(site.access()?.tokens, ["label", "publishes", "made by", "expires"], |token| {
-                    let publishes = if token.may_publish { "yes" } else { "no" };
+            Action::List => self.format.list(
+                site.access()?.tokens,
+                ["label", "publishes", "reads drafts", "made by", "expires"],
+                |token| {
+                    let answer = |may: bool| if may { "yes" } else { "no" }.to_owned();
                     [
                         token.label.to_string(),
-                        publishes.to_owned(),
+                        answer(token.may_publish),
+                        answer(token.may_export_drafts),
                         token.created_by,
                         format!("{:.0}", token.expires_at),
                     ]
-                })
-            }
-            Action::Create { label, publish, days } => {
+                },
+            ),
+            Action::Create { label, publish, drafts, days } => {
                 let secret = new_deploy_token()?;
-                site.create_token(&NewToken { label, digest: Digest::of(&secret), days, may_publish: publish })?;
+                site.create_token(&NewToken {
+                    label,
+                    digest: Digest::of(&secret),
+                    days,
+                    may_publish: publish,
+                    may_export_drafts: drafts,
+                })?;
                 note!("Keep this as PRESSGATE_TOKEN. It is stored nowhere, and cannot be shown again.");
                 self.format.print(&json!({"token": secret}), &secret)
             }

@@ -37,7 +37,13 @@ pub fn seed(public: &Origin, console: &Origin, owner: &dyn Person, folder: &Site
     let site = RemoteSite::new(gateway, name.clone(), owner);
     invite_demo_members(&site)?;
     let (label, digest) = ("dev".parse()?, Digest::of(token));
-    site.create_token(&NewToken { label, digest, days: NewToken::MAX_DAYS, may_publish: true })?;
+    site.create_token(&NewToken {
+        label,
+        digest,
+        days: NewToken::MAX_DAYS,
+        may_publish: true,
+        may_export_drafts: true,
+    })?;
     site.perform(&Command::ApplyPolicy(ApplyPolicy { policy: Box::new(local_policy(folder)) }))?;
 
     // Whichever commit is checked out, it is the one that its owner wants to see.

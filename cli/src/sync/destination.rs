@@ -21,9 +21,6 @@ pub struct Destination {
     staging: TempDir,
 }
 
-/// A file's new contents, which are not yet in their place.
-pub struct Staged(PathBuf);
-
 impl Destination {
     pub fn open(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
@@ -41,23 +38,32 @@ impl Destination {
         self.files.contains(&full).then(|| fs::read(&full).with_context(|| format!("cannot read {path}"))).transpose()
     }
 
-    pub fn stage(&self, path: &PagePath, contents: &str) -> Result<Staged> {
-        let staged = self.staging.path().join(Digest::of(path.as_str()).as_str());
-        fs::write(&staged, contents).with_context(|| format!("cannot write in {}", self.root.display()))?;
-        Ok(Staged(staged))
+    /// Keeps a file's new contents until they are put in their place.
+    pub fn stage(&self, path: &PagePath, contents: &str) -> Result<()> {
+        let staged = self.staged(path, &Digest::of(contents));
+        fs::write(staged, contents).with_context(|| format!("cannot write in {}", self.root.display()))
     }
 
-    /// Replaces the file that has the digest `over`, or with `None` makes a new one.
-    pub fn put(&self, path: &PagePath, staged: &Staged, over: Option<&Digest>) -> Result<()> {
+    pub fn has_staged(&self, path: &PagePath, digest: &Digest) -> bool {
+        self.staged(path, digest).exists()
+    }
+
+    fn staged(&self, path: &PagePath, digest: &Digest) -> PathBuf {
+        self.staging.path().join(Digest::of([digest.as_str(), path.as_str()].concat()).as_str())
+    }
+
+    /// Puts the staged contents `new` in place of the file that has the digest `over`, or with `None` of no file.
+    pub fn put(&self, path: &PagePath, new: &Digest, over: Option<&Digest>) -> Result<()> {
+        let staged = self.staged(path, new);
         let full = self.make_way(path)?;
         match over {
             Some(digest) => {
                 still_has(&full, digest)?;
-                fs::set_permissions(&staged.0, fs::metadata(&full)?.permissions())?;
+                fs::set_permissions(&staged, fs::metadata(&full)?.permissions())?;
             }
             None => ensure!(is_absent(&full), "a link, a folder or another file has this name"),
         }
-        Ok(fs::rename(&staged.0, full)?)
+        Ok(fs::rename(staged, full)?)
     }
 
     /// Removes the file that has this digest, and the folders that this empties.
@@ -100,9 +106,9 @@ fn a_file_that_changes_or_appears_during_an_export_is_kept() {
     let destination = Destination::open(folder.path()).unwrap();
     for (name, over) in [("a.md", Some(Digest::of("old"))), ("b.md", None)] {
         let path = name.parse().unwrap();
-        let staged = destination.stage(&path, "the site's").unwrap();
+        destination.stage(&path, "the site's").unwrap();
         fs::write(folder.path().join(name), "mine").unwrap();
-        assert!(destination.put(&path, &staged, over.as_ref()).is_err());
+        assert!(destination.put(&path, &Digest::of("the site's"), over.as_ref()).is_err());
         assert!(destination.remove(&path, &Digest::of("old")).is_err());
         assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), "mine");
     }

@@ -9,12 +9,10 @@ use shared::{
     digest::Digest,
     ids::{ItemId, PagePath},
     limits::IMPORT_LISTED_FILES,
+    refusal::{Code, Refusal},
 };
 
-use super::{
-    destination::{Destination, Staged},
-    read_versions, redirects, snapshot,
-};
+use super::{ATTEMPTS, destination::Destination, read_versions, redirects, snapshot};
 use crate::{folder::Fault, gateway::RemoteSite, terminal::count};
 
 const DIVERGED: &str = "CONFLICT: the file and its page have both changed, so the file was left as it is. \
@@ -47,9 +45,21 @@ struct Write<'a> {
 }
 
 pub fn export(site: &RemoteSite, folder: &Path, drafts: bool) -> Result<Summary> {
-    let pages = snapshot(site, drafts)?;
-    let (destination, mut summary) = (Destination::open(folder)?, Summary::default());
-    let (mut writes, found) = survey(&destination, &pages, &mut summary)?;
+    let (mut pages, destination) = (snapshot(site, drafts)?, Destination::open(folder)?);
+    let is_superseded =
+        |error: &anyhow::Error| error.downcast_ref().is_some_and(|it: &Refusal| it.code == Code::Conflict);
+    for _ in 1..ATTEMPTS {
+        match bring_to(site, &destination, &pages, drafts) {
+            Err(error) if is_superseded(&error) => pages = snapshot(site, drafts)?,
+            ended => return ended,
+        }
+    }
+    bring_to(site, &destination, &pages, drafts)
+}
+
+fn bring_to(site: &RemoteSite, destination: &Destination, pages: &[ListedPage], drafts: bool) -> Result<Summary> {
+    let mut summary = Summary::default();
+    let (mut writes, found) = survey(destination, pages, &mut summary)?;
     let (mut removals, mut renamed) = (Vec::new(), HashSet::new());
     for (state, Found { page, path, digest }) in compare(site, &found)?.into_iter().zip(found) {
         match (state, &page.exported) {
@@ -69,15 +79,15 @@ pub fn export(site: &RemoteSite, folder: &Path, drafts: bool) -> Result<Summary>
     writes.retain(|write| !renamed.contains(write.id));
 
     // The folder changes only once everything has arrived.
-    let staged = download(site, &destination, &writes)?;
+    download(site, destination, &writes, drafts)?;
     for (path, digest) in removals {
         summary.removed += summary.tally(path, destination.remove(path, &digest));
     }
-    for (Write { file, over, .. }, staged) in writes.iter().zip(staged) {
-        summary.written += summary.tally(&file.path, destination.put(&file.path, &staged, over.as_ref()));
+    for Write { file, over, .. } in &writes {
+        summary.written += summary.tally(&file.path, destination.put(&file.path, &file.digest, over.as_ref()));
     }
     summary.redirects =
-        redirects::write(&destination, &pages.iter().flat_map(|page| &page.redirects).collect::<Vec<_>>())?;
+        redirects::write(destination, &pages.iter().flat_map(|page| &page.redirects).collect::<Vec<_>>())?;
     summary.kept.iter().for_each(|path| note!("{path}: kept, because it has changes that are not published"));
     summary.failed.iter().for_each(|fault| note!("{fault}"));
     Ok(summary)
@@ -116,13 +126,14 @@ fn compare(site: &RemoteSite, found: &[Found]) -> Result<Vec<FileState>> {
     Ok(states)
 }
 
-fn download(site: &RemoteSite, destination: &Destination, writes: &[Write]) -> Result<Vec<Staged>> {
-    let versions = writes.iter().map(|write| VersionRef { id: write.id.clone(), version: write.file.version });
-    let mut staged = Vec::new();
-    read_versions(site, &versions.collect::<Vec<_>>(), |index, source| {
-        destination.stage(&writes[index].file.path, &source).map(|file| staged.push(file))
-    })?;
-    Ok(staged)
+/// What an earlier attempt has staged is not asked for again.
+fn download(site: &RemoteSite, destination: &Destination, writes: &[Write], drafts: bool) -> Result<()> {
+    let lacking: Vec<_> =
+        writes.iter().filter(|write| !destination.has_staged(&write.file.path, &write.file.digest)).collect();
+    let versions = lacking.iter().map(|write| VersionRef { id: write.id.clone(), version: write.file.version });
+    read_versions(site, &versions.collect::<Vec<_>>(), drafts, |index, source| {
+        destination.stage(&lacking[index].file.path, &source)
+    })
 }
 
 impl Summary {

@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use indicatif::{ProgressBar, ProgressIterator as _};
 use shared::{
     command::{
@@ -60,7 +60,7 @@ impl Importer<'_> {
         let renames =
             removals.renames(self.site, self.folder, &needed.iter().map(|(file, _)| *file).collect::<Vec<_>>())?;
         (summary.differing, summary.unchanged) = (needed.len(), files.len() - needed.len());
-        self.send(&needed, &renames, &mut summary)?;
+        self.send(&needed, &renames, &mut summary).context("the import stopped. Run it again to send the rest")?;
         if self.extent != Extent::Compare && !needed.is_empty() {
             (comparison, removals) = (self.compare(&listings)?, Removals::find(self.site, self.folder)?);
         }

@@ -20,7 +20,8 @@ use shared::{
 pub use self::commit::committed_at;
 use crate::gateway::RemoteSite;
 
-const LISTING_ATTEMPTS: usize = 5;
+/// How often to start again when the site changes meanwhile.
+const ATTEMPTS: usize = 5;
 
 /// All of the site's pages, as they were at one moment.
 fn snapshot(site: &RemoteSite, drafts: bool) -> Result<Vec<ListedPage>> {
@@ -28,7 +29,7 @@ fn snapshot(site: &RemoteSite, drafts: bool) -> Result<Vec<ListedPage>> {
 }
 
 fn read_whole(mut part_after: impl FnMut(i64) -> Result<FileList>) -> Result<Vec<ListedPage>> {
-    'attempt: for _ in 0..LISTING_ATTEMPTS {
+    'attempt: for _ in 0..ATTEMPTS {
         let mut list = part_after(0)?;
         while let Some(after) = list.next {
             let part = part_after(after)?;
@@ -47,12 +48,14 @@ fn read_whole(mut part_after: impl FnMut(i64) -> Result<FileList>) -> Result<Vec
 fn read_versions(
     site: &RemoteSite,
     wanted: &[VersionRef],
+    drafts: bool,
     mut take: impl FnMut(usize, String) -> Result<()>,
 ) -> Result<()> {
     let (progress, mut read) = (ProgressBar::new(wanted.len() as u64), 0);
     while read < wanted.len() {
         let versions = wanted[read..].iter().take(IMPORT_SENT_FILES).cloned().collect();
-        let ExportedPages { sources } = site.ask(&Command::ExportPages(ExportPages { versions }))?;
+        let command = if drafts { Command::ExportDrafts } else { Command::ExportPages };
+        let ExportedPages { sources } = site.ask(&command(ExportPages { versions }))?;
         ensure!(!sources.is_empty(), "the site sent none of the pages that were asked for");
         for (index, source) in (read..wanted.len()).zip(sources) {
             take(index, source)?;

@@ -17,8 +17,10 @@ pub fn write(destination: &Destination, redirects: &[&Redirect]) -> Result<Optio
     if new == old.as_deref().unwrap_or_default() {
         return Ok(None);
     }
-    let staged = destination.stage(&path, &new)?;
-    destination.put(&path, &staged, old.map(Digest::of).as_ref()).with_context(|| format!("cannot write {path}"))?;
+    destination.stage(&path, &new)?;
+    destination
+        .put(&path, &Digest::of(&new), old.map(Digest::of).as_ref())
+        .with_context(|| format!("cannot write {path}"))?;
     Ok(Some(path))
 }
 

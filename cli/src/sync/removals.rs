@@ -86,7 +86,7 @@ impl Removals {
             return Ok(Renames::new());
         }
         let mut likeness = Likeness::default();
-        read_versions(site, &versions, |_, text| {
+        read_versions(site, &versions, false, |_, text| {
             likeness.add_old(&text);
             Ok(())
         })?;

@@ -27,7 +27,7 @@ pub struct Standing {
 
 enum Powers {
     Member { role: Role, scopes: Scopes },
-    DeployToken { may_publish: bool },
+    DeployToken { may_publish: bool, may_export_drafts: bool },
 }
 
 pub struct Denial {
@@ -59,10 +59,10 @@ impl Standing {
     }
 
     pub fn of_deploy_token(token: LiveToken) -> Self {
-        let LiveToken { id, label, site, may_publish } = token;
+        let LiveToken { id, label, site, may_publish, may_export_drafts } = token;
         let caller =
             Caller { actor: id, name: label.to_string(), client: "Deploy token".to_owned(), channel: Channel::Deploy };
-        Self { caller, site, powers: Powers::DeployToken { may_publish } }
+        Self { caller, site, powers: Powers::DeployToken { may_publish, may_export_drafts } }
     }
 
     pub fn actor(&self) -> &ActorId {
@@ -161,9 +161,10 @@ impl Standing {
                 ..forbidden(format!("{operation} needs the scope {scope}. Sign in again and allow it"))
             }),
             Powers::Member { .. } => Ok(()),
-            Powers::DeployToken { may_publish } => match permission {
+            Powers::DeployToken { may_publish, may_export_drafts } => match permission {
                 Permission::ContentRead | Permission::ContentSync => Ok(()),
                 Permission::ContentPublish if *may_publish => Ok(()),
+                Permission::DraftExport if *may_export_drafts => Ok(()),
                 _ => Err(forbidden(format!("this deploy token lacks {permission}. An owner can make another"))),
             },
         }

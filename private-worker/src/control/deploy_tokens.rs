@@ -23,11 +23,13 @@ pub struct LiveToken {
     pub site: Site,
     #[serde(deserialize_with = "flag")]
     pub may_publish: bool,
+    #[serde(deserialize_with = "flag")]
+    pub may_export_drafts: bool,
 }
 
 pub async fn find(gateway: &Gateway, token: &str) -> Result<Option<LiveToken>, Refusal> {
     let statement = sql!(
-        "SELECT id, label, may_publish, site, tenant, ready FROM deploy_tokens JOIN seats USING (site)
+        "SELECT id, label, may_publish, may_export_drafts, site, tenant, ready FROM deploy_tokens JOIN seats USING (site)
          WHERE digest = ?1 AND expires_at > ?2 AND person = created_by AND role = 'owner'",
         stored_digest(gateway, &Digest::of(token)),
         gateway.now(),
@@ -41,19 +43,23 @@ pub async fn list(gateway: &Gateway, site: &SiteName) -> Result<Vec<DeployToken>
         label: TokenLabel,
         #[serde(deserialize_with = "flag")]
         may_publish: bool,
+        #[serde(deserialize_with = "flag")]
+        may_export_drafts: bool,
         email: String,
         #[serde(deserialize_with = "time")]
         expires_at: Timestamp,
     }
     let statement = sql!(
-        "SELECT label, may_publish, email, expires_at FROM deploy_tokens JOIN people ON people.id = created_by
+        "SELECT label, may_publish, may_export_drafts, email, expires_at
+         FROM deploy_tokens JOIN people ON people.id = created_by
          WHERE site = ?1 AND expires_at > ?2 ORDER BY label",
         site,
         gateway.now(),
     );
-    let token = |Row { label, may_publish, email, expires_at }| DeployToken {
+    let token = |Row { label, may_publish, may_export_drafts, email, expires_at }| DeployToken {
         label,
         may_publish,
+        may_export_drafts,
         created_by: email,
         expires_at,
     };
@@ -63,8 +69,8 @@ pub async fn list(gateway: &Gateway, site: &SiteName) -> Result<Vec<DeployToken>
 /// False if the site is full, another token has this secret, or `owner` is one no longer.
 pub async fn create(gateway: &Gateway, site: &SiteName, token: &NewToken, owner: &ActorId) -> Result<bool, Refusal> {
     let statement = sql!(
-        "INSERT OR REPLACE INTO deploy_tokens (site, label, id, digest, may_publish, created_by, expires_at)
-         SELECT site, ?2, ?3, ?4, ?5, person, ?7 FROM members
+        "INSERT OR REPLACE INTO deploy_tokens (site, label, id, digest, may_publish, may_export_drafts, created_by, expires_at)
+         SELECT site, ?2, ?3, ?4, ?5, ?9, person, ?7 FROM members
          WHERE site = ?1 AND person = ?6 AND role = 'owner'
            AND (SELECT count(*) FROM deploy_tokens WHERE site = ?1 AND label != ?2) < ?8
            AND NOT EXISTS (SELECT 1 FROM deploy_tokens WHERE digest = ?4 AND (site, label) != (?1, ?2))
@@ -77,6 +83,7 @@ pub async fn create(gateway: &Gateway, site: &SiteName, token: &NewToken, owner:
         owner,
         gateway.now() + i64::from(token.days) * 86_400,
         TOKENS_PER_SITE,
+        token.may_export_drafts,
     );
     returns_a_row(gateway, &[statement]).await
 }

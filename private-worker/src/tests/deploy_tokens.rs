@@ -85,7 +85,13 @@ fn no_token_works_or_is_made_for_someone_who_is_no_owner_by_that_moment() {
     world.database.select("UPDATE members SET role = 'publisher'");
     assert_eq!(import(&world, &token, "default"), 401);
 
-    let late = NewToken { label: "late".parse().unwrap(), digest: Digest::of("late"), days: 1, may_publish: false };
+    let late = NewToken {
+        label: "late".parse().unwrap(),
+        digest: Digest::of("late"),
+        days: 1,
+        may_publish: false,
+        may_export_drafts: false,
+    };
     let site = "default".parse().unwrap();
     assert_eq!(pollster::block_on(deploy_tokens::create(&world.gateway, &site, &late, &maker)), Ok(false));
 }

@@ -1,6 +1,7 @@
 //! Export: list the site's versions, compare them with a folder's files, then read those that differ.
 //!
-//! Versions never change, so whatever is read after the list belongs to the moment of the list.
+//! Versions never change, so whatever is read after the list belongs to the moment of the list. One
+//! that is no longer live by then is refused, and the export starts again.
 
 use serde::{Deserialize, Serialize};
 

@@ -49,6 +49,9 @@ pub struct NewToken {
     pub days: u16,
     /// Whether it may publish what it imports.
     pub may_publish: bool,
+    /// Whether it may export what is not published.
+    #[serde(default)]
+    pub may_export_drafts: bool,
 }
 
 impl NewToken {
@@ -71,9 +74,10 @@ impl AccessChange {
             Self::GrantRoles(members) => format!("Give {} people their roles", members.len()),
             Self::ReduceRole { email, role: Some(role) } => format!("Lower {email} to the role {role}"),
             Self::ReduceRole { email, role: None } => format!("Remove {email}"),
-            Self::CreateToken(NewToken { label, days, may_publish, .. }) => {
+            Self::CreateToken(NewToken { label, days, may_publish, may_export_drafts, .. }) => {
                 let powers = if *may_publish { "import, export and publish" } else { "import and export" };
-                format!("Let the deploy token {label} {powers} for {days} days")
+                let drafts = if *may_export_drafts { ", and read every draft," } else { "" };
+                format!("Let the deploy token {label} {powers}{drafts} for {days} days")
             }
             Self::RevokeToken { label } => format!("Revoke the deploy token {label}"),
         }

@@ -127,8 +127,10 @@ commands! {
     ListFiles(ListFiles),
     /// Returns [`ExportComparison`].
     CompareExport(CompareExport),
-    /// Returns [`ExportedPages`].
+    /// Live versions only. Returns [`ExportedPages`].
     ExportPages(ExportPages),
+    /// Any versions. Returns [`ExportedPages`].
+    ExportDrafts(ExportPages),
     /// Returns [`WebhookSecret`].
     ReadWebhookSecret(ReadWebhookSecret),
     /// Returns the whole [`Policy`](crate::policy::Policy).
@@ -217,6 +219,7 @@ impl Operation {
             }
             Self::ReadWebhookSecret | Self::ReadBackup | Self::StageBackup => (SiteConfigure, &[Cli]),
             Self::RestoreBackup => (MemberManage, &[Cli]),
+            Self::ExportDrafts => (DraftExport, &[Cli, Deploy]),
             Self::PublishImport => (ContentPublish, &[Cli, Deploy]),
             Self::PreviewPolicy | Self::ApplyPolicy | Self::Purge | Self::Reindex => (SiteConfigure, &[Browser, Cli]),
             Self::ReadAudit | Self::ReadProvenance => (AuditView, &[Mcp, Browser, Cli]),

@@ -47,10 +47,22 @@ fn state_of(permit: &Permit, file: &LocalFile) -> Result<FileState> {
 }
 
 pub fn pages(permit: &Permit, call: &ExportPages) -> Result<Answer> {
+    read(permit, call, |item, version| item.live == Some(version))
+}
+
+pub fn drafts(permit: &Permit, call: &ExportPages) -> Result<Answer> {
+    read(permit, call, |_, _| true)
+}
+
+fn read(permit: &Permit, call: &ExportPages, may_read: fn(&Item, u32) -> bool) -> Result<Answer> {
     at_most(IMPORT_SENT_FILES, call.versions.len())?;
     let (mut sources, mut bytes) = (Vec::new(), 0);
     for wanted in &call.versions {
-        let source = any_item(permit, &wanted.id)?.version(permit, wanted.version)?.text.source;
+        let item = any_item(permit, &wanted.id)?;
+        if !may_read(&item, wanted.version) {
+            refuse!(Conflict, "version {} of {} is not live. Export again", wanted.version, wanted.id);
+        }
+        let source = item.version(permit, wanted.version)?.text.source;
         bytes += source.len();
         sources.push(source);
         if bytes >= PAGE_BYTES {

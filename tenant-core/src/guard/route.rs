@@ -64,6 +64,7 @@ pub fn route(permit: &Permit, command: &Command) -> Result<Routed> {
         Command::ListFiles(call) => export::list(permit, call)?.into(),
         Command::CompareExport(call) => export::compare(permit, call)?.into(),
         Command::ExportPages(call) => export::pages(permit, call)?.into(),
+        Command::ExportDrafts(call) => export::drafts(permit, call)?.into(),
         Command::ReadWebhookSecret(call) => webhook::read_secret(permit, call)?.into(),
 
         Command::ShowPolicy(_) => Answer::new(permit.policy)?.into(),

@@ -16,9 +16,35 @@ fn a_second_import_changes_nothing() {
     let files = [(PATH, "\u{feff}---\r\ntitle: A\r\n---\r\none")];
     let world = World::with(&files);
     let comparison = world.through(Channel::Deploy, "ci", "compare_import", listing(&files, true)).unwrap();
-    assert_eq!(comparison, json!({"needed": [], "unreleased": [], "held": []}));
+    assert!(["needed", "unreleased", "held"].iter().all(|list| comparison[list] == json!([])), "{comparison}");
     assert_eq!(world.import_drafts(&files)["unchanged"], 1);
     assert_eq!(live(&world), files[0].1);
+}
+
+#[test]
+fn a_trial_reports_what_would_happen_and_keeps_nothing() {
+    let world = World::with(&[(PATH, "one")]);
+    let pages =
+        [PATH, "en/new.md", "elsewhere/b.md"].map(|path| json!({"path": path, "source": "two", "discoverable": true}));
+    let report =
+        world.through(Channel::Deploy, "ci", "import_pages", json!({"pages": pages, "is_trial": true})).unwrap();
+    assert_eq!(
+        [&report["created"], &report["updated"], &report["refused"][0]["path"]],
+        [&json!(1), &json!(1), &json!("elsewhere/b.md")]
+    );
+    assert_eq!(world.stored("draft", PATH).unwrap(), "one");
+    says(world.call("list_content", json!({})), &["!new.md"]);
+}
+
+#[test]
+fn a_plain_permalink_leads_to_its_own_page_and_never_redirects_the_home_page() {
+    let world = World::with(&[]);
+    world.amend(|policy| policy.site.generator = shared::policy::Generator::Other);
+    let at = |url: &str| format!("---\nurl: {url}\n---\nAt {url}");
+    world.import(&[("en/home.md", &at("/")), (PATH, &at("/?p=12"))]);
+    says(world.call("fetch", json!({"id": "/?p=12"})), &["At /?p=12"]);
+    world.import(&[(PATH, &at("/a/"))]);
+    says(world.through(Channel::Deploy, "ci", "list_files", json!({})).unwrap(), &["!\"from\""]);
 }
 
 #[test]

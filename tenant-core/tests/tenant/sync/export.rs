@@ -15,6 +15,16 @@ fn a_draft_is_listed_only_when_asked_for_and_the_revision_follows_the_list() {
 }
 
 #[test]
+fn only_the_command_for_drafts_reads_a_version_that_is_not_live() {
+    let world = World::with(&[(A, "one")]);
+    world.replace("ann", A, "one", "two").unwrap();
+    let call = json!({"versions": [world.draft(A)]});
+    let refusal = world.through(Channel::Deploy, "ci", "export_pages", call.clone()).unwrap_err();
+    assert_eq!(refusal.code, shared::refusal::Code::Conflict);
+    assert_eq!(world.deploy("export_drafts", call)["sources"], json!(["two"]));
+}
+
+#[test]
 fn only_a_file_that_the_site_has_and_has_passed_is_behind() {
     let world = World::with(&[(A, &text("one end"))]);
     assert_eq!(world.state_of(&text("one fin")), "ahead");
