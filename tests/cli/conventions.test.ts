@@ -24,7 +24,7 @@ test("every command and argument says what it is for", () => {
 
 test("every command that has a result takes --json", () => {
   const without = commands.filter(([, help]) => !help.includes("--json")).map(([name]) => name);
-  assert.deepEqual(without.toSorted(), ["completions", "init", "mcp"]);
+  assert.deepEqual(without.toSorted(), ["completions", "mcp"]);
 });
 
 test("a wrong argument is status 2 and a failure 1, and neither prints a result", async () => {

@@ -18,8 +18,9 @@ test("init says what it assumed, and never replaces a policy", async () => {
 
 test("init names a bad file with its line, and still writes the policy", async () => {
   const dir = folderWith({ "good.md": "Hi", "bad\u001b[2J.md": "Hi", "worse.md": "---\ntitle: A\ntitle: B\n---\n" });
-  const { status, stderr } = await pressgate(["init", dir]);
+  const { status, stdout, stderr } = await pressgate(["init", dir, "--json"]);
   assert.equal(status, 1);
+  assert.partialDeepStrictEqual(JSON.parse(stdout).failed, [{ path: "worse.md", line: 3 }]);
   assert.match(stderr, /^worse\.md:3: invalid YAML/m);
   assert.match(stderr, /^bad\\u001b\[2J\.md: a path is relative/m);
   assert.ok(readdirSync(dir).includes("pressgate.toml"));

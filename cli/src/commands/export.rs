@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use crate::{
     gateway::Target,
     sync::export::export,
-    terminal::{count, print_json},
+    terminal::{Format, count},
 };
 
 #[derive(clap::Args)]
@@ -17,9 +17,8 @@ pub struct Export {
     /// Write each page's draft, published or not. For a preview, never for the live site
     #[arg(long)]
     drafts: bool,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
     #[command(flatten)]
     target: Target,
 }
@@ -27,7 +26,7 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> Result<()> {
         let summary = export(&self.target.site()?, &self.dir, self.drafts)?;
-        if self.json { print_json(&summary) } else { say!("{summary}") }?;
+        self.format.print(&summary, &summary)?;
         ensure!(summary.failed.is_empty(), "{} could not be exported", count(summary.failed.len(), "file"));
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::{
         committed_at,
         import::{Extent, Importer, layout_of},
     },
-    terminal::{count, print_json},
+    terminal::{Format, count},
 };
 
 #[derive(clap::Args)]
@@ -36,9 +36,8 @@ pub struct Import {
     /// WordPress shortcodes or blocks whose text every visitor sees, such as one_sixth or 'kadence/*'
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     unwrap: Vec<String>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
     #[command(flatten)]
     target: Target,
 }
@@ -67,7 +66,7 @@ impl Import {
         };
         let checkout = Checkout { committed_at: committed_at(folder.root()), prefer: self.prefer };
         let summary = Importer { site, folder: &folder, checkout, extent, prunes: self.prune }.run()?;
-        if self.json { print_json(&summary) } else { say!("{summary}") }?;
+        self.format.print(&summary, &summary)?;
         ensure!(summary.failed.is_empty(), "{} could not be imported", count(summary.failed.len(), "file"));
         Ok(())
     }

@@ -138,8 +138,12 @@ impl Action for Releasing {
     }
 
     fn title(&self) -> String {
-        let (up, down) = self.counts();
-        format!("Publish an import: {up} up, {down} down")
+        let pages = |count: usize| format!("{count} imported page{}", if count == 1 { "" } else { "s" });
+        match self.counts() {
+            (up, 0) => format!("Publish {}", pages(up)),
+            (0, down) => format!("Take {} down", pages(down)),
+            (up, down) => format!("Publish {} and take {down} down", pages(up)),
+        }
     }
 
     fn state(&self) -> String {
