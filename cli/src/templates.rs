@@ -8,12 +8,14 @@ use include_dir::{Dir, include_dir};
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Template {
     Blog,
+    Editorial,
 }
 
 impl Template {
     pub fn write_to(self, folder: &Path) -> Result<()> {
         let files: Dir = match self {
             Self::Blog => include_dir!("$CARGO_MANIFEST_DIR/templates/blog"),
+            Self::Editorial => include_dir!("$CARGO_MANIFEST_DIR/templates/editorial"),
         };
         std::fs::create_dir_all(folder)
             .and_then(|()| files.extract(folder))

@@ -2,10 +2,10 @@
 
 use base64::{Engine as _, engine::general_purpose::URL_SAFE_NO_PAD};
 use ring::signature::Ed25519KeyPair;
+use shared::email::Email;
 use url::Url;
 
 use crate::{
-    email::Email,
     identity::{Access, OAuth2, Oidc, Provider, Registration},
     seal::Keyring,
     web::{Origin, is_secure},

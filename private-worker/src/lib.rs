@@ -11,7 +11,6 @@ mod cloudflare;
 mod config;
 mod console;
 mod control;
-mod email;
 mod gateway;
 mod health;
 mod identity;

@@ -80,6 +80,11 @@ names! {
     /// A command that waits for a person or for its time.
     RequestId: is_token, "a request id is the `request_id` that the tool returned";
     PlanId: is_token, "a plan id is the `plan_id` that create_plan returned";
+    /// A job that drafts an issue or schedules a campaign.
+    JobId: is_token, "a job's id is the `job_id` that the tool returned";
+    CampaignId: is_token, "a campaign's id is the `campaign_id` that schedule_campaign or list_campaigns returned";
+    /// The policy's name for a mailing list. It cannot be mistaken for the provider's id.
+    ListAlias: is_alias, "a list's alias starts with a letter, and is 1 to 64 letters, digits, hyphens and underscores";
     TypeName: is_token, "a type's name is 1 to 64 letters, digits, hyphens and underscores";
     /// A top-level key of the front matter, or `body`.
     FieldName: is_token, "a field's name is 1 to 64 letters, digits, hyphens and underscores";
@@ -124,6 +129,10 @@ fn is_slug(text: &str) -> bool {
 fn is_token(text: &str) -> bool {
     (1..=64).contains(&text.len())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+}
+
+fn is_alias(text: &str) -> bool {
+    is_token(text) && text.starts_with(|c: char| c.is_ascii_alphabetic())
 }
 
 fn is_printable(text: &str) -> bool {

@@ -6,6 +6,7 @@ pub mod access;
 pub mod admin_api;
 pub mod command;
 pub mod digest;
+pub mod email;
 pub mod grant;
 pub mod ids;
 pub mod invisible;

@@ -15,6 +15,15 @@ pub enum Code {
     Conflict,
     QuotaExceeded,
     Unavailable,
+    /// A provider answered with a redirect, an unexpected status or a malformed body.
+    UpstreamContractError,
+    // The rest are for an owner or an operator to mend: no argument would help.
+    EmailChannelNotConfigured,
+    EmailChannelInvalid,
+    EmailTargetNotConfigured,
+    EmailTargetInvalid,
+    EmailProviderNotConfigured,
+    EmailProviderInvalid,
 }
 
 impl Code {
@@ -25,7 +34,14 @@ impl Code {
             Self::Forbidden => 403,
             Self::NotFound => 404,
             Self::Conflict => 409,
+            Self::EmailChannelNotConfigured
+            | Self::EmailChannelInvalid
+            | Self::EmailTargetNotConfigured
+            | Self::EmailTargetInvalid
+            | Self::EmailProviderNotConfigured
+            | Self::EmailProviderInvalid => 424,
             Self::QuotaExceeded => 429,
+            Self::UpstreamContractError => 502,
             Self::Unavailable => 503,
         }
     }

@@ -124,6 +124,72 @@ impl Operation {
                 ChangesLive,
                 "Cancel a scheduled release, or a request that nobody has confirmed yet. get_overview lists them.",
             ),
+            Self::AcceptRecords => Tool::new::<AcceptRecords>(
+                name,
+                Drafts,
+                "Accept proposed records, such as a topic with its sources and terms. It covers only those versions, \
+                 and generates nothing. May return a confirm_url for a person. To turn one down, use review_content.",
+            ),
+            Self::CheckTopic => Tool::new::<TopicRef>(
+                name,
+                Reads,
+                "Whether an issue can be generated from a topic: its lifecycle, its sources, whether a job or an issue \
+                 covers it already, and the next action. Call it again to follow a job, and for an issue's provenance.",
+            ),
+            Self::GenerateIssue => Tool::new::<TopicRef>(
+                name,
+                Drafts,
+                "Have the site's model draft an issue from an accepted topic. Returns the topic's existing issue, its \
+                 running job, or a new job. The job yields only a draft: follow it with check_topic.",
+            ),
+            Self::CheckIssue => Tool::new::<IssueRef>(
+                name,
+                Reads,
+                "The quality check of an issue's draft: missing fields, broken links, too few words, a text that was \
+                 cut off, links and figures that no source has, and sources that have changed. It approves nothing.",
+            ),
+            Self::GetMailingLists => Tool::new::<Nothing>(
+                name,
+                Reads,
+                "The mailing lists by alias, each with its number of subscribers and what can be done with it now. No \
+                 tool lists the subscribers.",
+            ),
+            Self::GetSubscription => {
+                Tool::new::<GetSubscription>(name, Reads, "Whether one address is subscribed to one list.")
+            }
+            Self::SubscribeContact => Tool::new::<Subscribe>(
+                name,
+                ChangesLive,
+                "Subscribe a reader who has asked for it. With status `pending`, give confirm_url to the person.",
+            ),
+            Self::UnsubscribeContact => Tool::new::<Unsubscribe>(
+                name,
+                ChangesLive,
+                "Unsubscribe a reader from one list. With status `pending`, give confirm_url to the person.",
+            ),
+            Self::PreviewCampaign => Tool::new::<PreviewCampaign>(
+                name,
+                Reads,
+                "A published issue as it would be mailed: subject, text and HTML. Nothing is sent.",
+            ),
+            Self::ScheduleCampaign => Tool::new::<ScheduleCampaign>(
+                name,
+                ChangesLive,
+                "Mail a published issue to one list at a set time. An issue goes to a list only once. Returns the ids of \
+                 the campaign and its job. With status `pending` neither exists yet: give confirm_url to the person.",
+            ),
+            Self::ListCampaigns => Tool::new::<ListCampaigns>(name, Reads, "Campaigns and their states, newest first."),
+            Self::GetCampaign => Tool::new::<CampaignRef>(
+                name,
+                Reads,
+                "One campaign: its state, its job, each attempt at the mail provider, and what to do next.",
+            ),
+            Self::AbortCampaign => Tool::new::<AbortCampaign>(
+                name,
+                ChangesLive,
+                "Call off a campaign that has not gone out, or settle one that has stopped. The provider's draft is \
+                 kept. With status `pending`, give confirm_url to the person.",
+            ),
             Self::DescribeSite
             | Self::ReadSetting
             | Self::BrowseContent

@@ -1,6 +1,8 @@
-//! The two ways in which a command can fail.
+//! The ways in which a command can fail.
 
 use shared::refusal::{Code, Refusal};
+
+use crate::outbound::{Call, Failure};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -12,6 +14,9 @@ pub enum Error {
     /// Storage failed, or holds something unexpected. Only the log is told why.
     #[error("{0}")]
     Fault(String),
+    /// The command cannot be decided without this call's answer. Only the guard sees it.
+    #[error("a job waited for a provider within a transaction")]
+    Waits(Box<Call>),
 }
 
 impl Error {
@@ -22,8 +27,8 @@ impl Error {
     pub fn into_refusal(self) -> Refusal {
         match self {
             Self::Refused(refusal) => refusal,
-            Self::Fault(cause) => {
-                tracing::error!(cause, "storage fault");
+            fault => {
+                tracing::error!(cause = fault.to_string(), "storage fault");
                 Code::Unavailable.because("the site's storage failed, and nothing was changed. Try again")
             }
         }
@@ -34,7 +39,7 @@ impl Error {
     pub fn about(self, page: impl std::fmt::Display) -> Self {
         match self {
             Self::Refused(Refusal { code, message }) => code.because(format!("{page}: {message}")).into(),
-            fault @ Self::Fault(_) => fault,
+            other => other,
         }
     }
 }
@@ -49,6 +54,12 @@ impl From<serde_json::Error> for Error {
 impl From<shared::ids::InvalidName> for Error {
     fn from(error: shared::ids::InvalidName) -> Self {
         Self::Refused(error.into())
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self::Refused(failure.refusal)
     }
 }
 

@@ -2,23 +2,33 @@
 //!
 //! A job is queued in the transaction that makes it necessary, and runs at least once.
 
+use std::cell::Cell;
+
+use futures_util::future::join;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use shared::{
     command::FailingJob,
-    ids::{RequestId, SiteName},
+    ids::{CampaignId, JobId, RequestId, SiteName},
 };
 
 use crate::{
     Tenant,
     db::{self, Db, params},
     error::Result,
-    guard,
+    generation, guard, newsletter,
     public_copy::{self, PublicStore},
     reading, retention, webhook,
 };
 
 const LONGEST_RETRY_DELAY_SECONDS: i64 = 300;
+/// How often other jobs are looked for while a model is writing.
+const LOOK_AGAIN: SignedDuration = SignedDuration::from_millis(500);
+
+/// How long to wait after this many failures in a row.
+pub fn retry_delay(failures: u32) -> SignedDuration {
+    SignedDuration::from_secs((1 << failures.min(16)).min(LONGEST_RETRY_DELAY_SECONDS))
+}
 
 /// A job's JSON is its key, so asking twice queues it once.
 #[derive(Clone, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -29,6 +39,8 @@ pub enum Job {
     IndexDrafts { site: SiteName },
     RunSchedule { site: SiteName, request: RequestId },
     CallWebhook { site: SiteName },
+    GenerateIssue { site: SiteName, id: JobId },
+    AdvanceCampaign { site: SiteName, campaign: CampaignId },
     ApplyRetention,
 }
 
@@ -53,6 +65,8 @@ impl Job {
             Self::IndexDrafts { site } => reading::index_some_drafts(tenant, site),
             Self::RunSchedule { site, request } => guard::run_schedule(tenant, site, request).map(|()| None),
             Self::CallWebhook { site } => webhook::call(tenant, site).await.map(|()| None),
+            Self::GenerateIssue { site, id } => generation::run(tenant, site, id).await,
+            Self::AdvanceCampaign { site, campaign } => newsletter::advance(tenant, site, campaign).await,
             Self::ApplyRetention => retention::apply(tenant),
         }
     }
@@ -79,17 +93,39 @@ impl Tenant {
 
     /// Runs each job that is due, once. A job that fails is retried, later each time, until it holds.
     pub async fn run_due_jobs(&self, store: &impl PublicStore) -> Result<()> {
+        // A model can take minutes, and the alarm won't ring meanwhile. An unpublish must not wait for that.
+        let is_generating = Cell::new(true);
+        let generation = async {
+            let result = self.run_jobs(store, "job ->> 'kind' = 'generate_issue'", 1).await;
+            is_generating.set(false);
+            result
+        };
+        let others = async {
+            loop {
+                self.run_jobs(store, "job ->> 'kind' <> 'generate_issue'", 20).await?;
+                if !is_generating.get() {
+                    return Ok(());
+                }
+                self.config.courier.pause(LOOK_AGAIN).await;
+            }
+        };
+        let (generation, others) = join(generation, others).await;
+        generation.and(others)
+    }
+
+    async fn run_jobs(&self, store: &impl PublicStore, which: &str, most: u32) -> Result<()> {
         let db = self.db()?;
         let due: Vec<Queued> = db.rows(
-            "SELECT job, asked, attempts FROM jobs WHERE due_at <= ? ORDER BY due_at LIMIT 20",
+            &format!(
+                "SELECT job, asked, attempts FROM jobs WHERE due_at <= ? AND {which} ORDER BY due_at LIMIT {most}"
+            ),
             params![self.now().as_millisecond()],
         )?;
         for Queued { job, asked, attempts } in due {
             // The retry is booked first, so that a job which crashes the Object backs off too.
-            let delay = SignedDuration::from_secs((1 << attempts.min(16)).min(LONGEST_RETRY_DELAY_SECONDS));
             db.run(
                 "UPDATE jobs SET attempts = attempts + 1, due_at = ? WHERE job = ?",
-                params![(self.now() + delay).as_millisecond(), job],
+                params![(self.now() + retry_delay(attempts)).as_millisecond(), job],
             )?;
             match job.run(self, store).await {
                 Ok(more) => {

@@ -2,7 +2,7 @@
 //!
 //! A call goes one way: [`Tenant::call`] verifies its grant, the guard admits it and makes a
 //! `Permit`, a handler runs with that permit, and the guard writes the audit row. All of that is
-//! synchronous, in one SQLite transaction. Only jobs wait for anything.
+//! synchronous, in one SQLite transaction. Only jobs and errands wait for anything, and never within one.
 
 mod admin;
 mod backup;
@@ -13,16 +13,20 @@ mod difference;
 mod editing;
 mod error;
 mod export;
+mod generation;
 mod guard;
 mod import;
 mod jobs;
 mod markup;
+mod newsletter;
+pub mod outbound;
 mod plans;
 pub mod public_copy;
 mod reading;
+mod records;
 mod release;
 mod retention;
-pub mod webhook;
+mod webhook;
 
 use std::cell::Cell;
 
@@ -39,6 +43,8 @@ pub struct Tenant {
     config: Config,
     db: Db,
     is_migrated: Cell<bool>,
+    /// An errand may be writing at a provider until then.
+    writes_until: Cell<Timestamp>,
 }
 
 pub struct Config {
@@ -47,12 +53,13 @@ pub struct Config {
     pub grant_keys: GrantKeys,
     pub is_production: bool,
     pub clock: Box<dyn Fn() -> Timestamp>,
-    pub courier: Box<dyn webhook::Courier>,
+    pub courier: Box<dyn outbound::Courier>,
+    pub providers: outbound::Providers,
 }
 
 impl Tenant {
     pub fn new(config: Config, sqlite: impl Sqlite + 'static) -> Self {
-        Self { config, db: Db::new(sqlite), is_migrated: Cell::new(false) }
+        Self { config, db: Db::new(sqlite), is_migrated: Cell::new(false), writes_until: Cell::new(Timestamp::MIN) }
     }
 
     fn now(&self) -> Timestamp {

@@ -22,6 +22,11 @@ pub fn apply(tenant: &Tenant) -> Result<Option<Timestamp>> {
         db.run("DELETE FROM spent_grants WHERE expires_at < ?", params![recently])?;
         db.run("DELETE FROM quotas WHERE minute * 60000 < ?", params![recently])?;
         db.run("DELETE FROM idempotency_keys WHERE created_at < ?", params![ago(DAY * IDEMPOTENCY_DAYS)])?;
+        // A request that nobody confirmed may hold a reader's address.
+        db.run(
+            "UPDATE requests SET arguments = '{}' WHERE status = 'pending' AND due_at < ? AND arguments <> '{}'",
+            params![recently],
+        )?;
         db.run(
             "DELETE FROM requests WHERE status <> 'scheduled' AND due_at < ?",
             params![ago(DAY * ENDED_REQUEST_DAYS)],

@@ -1,7 +1,5 @@
 //! Tells the site's build that what is live has changed, signed as Standard Webhooks specifies.
 
-use std::pin::Pin;
-
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use jiff::SignedDuration;
 use ring::hmac;
@@ -12,7 +10,6 @@ use shared::{
     policy::Webhook,
     refuse,
 };
-use url::{Host, Url};
 
 use crate::{
     Tenant,
@@ -21,50 +18,22 @@ use crate::{
     export,
     guard::{Answer, Permit, load_policy},
     jobs::Job,
+    outbound::{Method, Request, TIMEOUT, Target},
 };
 
 /// Releases that come this close together start one build.
 const GATHERING: SignedDuration = SignedDuration::from_secs(2);
-/// Names that only a private network resolves.
-const PRIVATE_DOMAINS: [&str; 5] = ["localhost", "local", "internal", "lan", "arpa"];
 
-pub struct Delivery {
-    pub url: String,
-    pub headers: [(&'static str, String); 4],
-    pub body: String,
-}
-
-pub trait Courier {
-    /// Posts once, follows no redirect, and reads only the status. `None` if none came within five seconds.
-    fn post(&self, delivery: Delivery) -> Pin<Box<dyn Future<Output = Option<u16>>>>;
-}
-
-pub(crate) enum Target {
-    Public(Url),
-    /// Only for development.
-    Loopback(Url),
-}
-
-impl Target {
-    pub(crate) fn of(webhook: &Webhook) -> Result<Self> {
-        let url = Url::parse(&webhook.url).ok().filter(|url| url.username().is_empty() && url.password().is_none());
-        let is_public = |name: &str| {
-            name.trim_end_matches('.').rsplit_once('.').is_some_and(|(_, last)| !PRIVATE_DOMAINS.contains(&last))
-        };
-        match url.as_ref().map(|url| (url, url.scheme(), url.host())) {
-            Some((url, "https", Some(Host::Domain(name)))) if is_public(name) => Ok(Self::Public(url.clone())),
-            Some((url, "http", _)) if matches!(url.host_str(), Some("localhost" | "127.0.0.1")) => {
-                Ok(Self::Loopback(url.clone()))
-            }
-            _ => refuse!(
-                InvalidArgument,
-                "webhook.url must start with https:// and a public host's name, with no password"
-            ),
+pub fn target(webhook: &Webhook) -> Result<Target> {
+    match Target::parse(&webhook.url) {
+        Some(target) => Ok(target),
+        None => {
+            refuse!(InvalidArgument, "webhook.url must start with https:// and a public host's name, with no password")
         }
     }
 }
 
-pub(crate) fn call_soon(permit: &Permit) -> Result<()> {
+pub fn call_soon(permit: &Permit) -> Result<()> {
     if permit.policy.webhook.is_none() {
         return Ok(());
     }
@@ -72,10 +41,10 @@ pub(crate) fn call_soon(permit: &Permit) -> Result<()> {
 }
 
 /// No error quotes the URL: a host's build hook is often a secret in itself.
-pub(crate) async fn call(tenant: &Tenant, site: &SiteName) -> Result<()> {
+pub async fn call(tenant: &Tenant, site: &SiteName) -> Result<()> {
     let (db, now) = (tenant.db()?, tenant.now());
     let Some(webhook) = &load_policy(db, site)?.webhook else { return Ok(()) };
-    let url = match Target::of(webhook)? {
+    let url = match target(webhook)? {
         Target::Loopback(_) if tenant.config.is_production => {
             return Err(Error::fault("a webhook on loopback is called only in development"));
         }
@@ -87,20 +56,28 @@ pub(crate) async fn call(tenant: &Tenant, site: &SiteName) -> Result<()> {
         json!({"type": "site.changed", "timestamp": now, "data": {"site": site, "revision": revision}}).to_string();
     let key = STANDARD.decode(key(db, site)?).map_err(|_| Error::fault("the webhook's key is damaged"))?;
     let signature = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), format!("{id}.{time}.{body}").as_bytes());
-    let headers = [
+    let headers = vec![
         ("content-type", "application/json".to_owned()),
         ("webhook-id", id),
         ("webhook-timestamp", time),
         ("webhook-signature", format!("v1,{}", STANDARD.encode(signature))),
     ];
-    match tenant.config.courier.post(Delivery { url: url.into(), headers, body }).await {
+    let request = Request {
+        method: Method::Post,
+        url: url.into(),
+        headers,
+        body: Some(body),
+        timeout: TIMEOUT,
+        reads_body: false,
+    };
+    match tenant.config.courier.send(request).await.map(|response| response.status) {
         Some(200..300) => Ok(()),
         Some(status) => Err(Error::fault(format!("the webhook answered {status}"))),
         None => Err(Error::fault("the webhook did not answer")),
     }
 }
 
-pub(crate) fn read_secret(permit: &Permit, call: &ReadWebhookSecret) -> Result<Answer> {
+pub fn read_secret(permit: &Permit, call: &ReadWebhookSecret) -> Result<Answer> {
     if call.rotate {
         permit.db.run("DELETE FROM webhook_secrets WHERE site = ?", params![permit.site])?;
     }

@@ -1,25 +1,49 @@
-//! The webhook's way out.
+//! The Workers runtime's `fetch`.
 
-use std::pin::Pin;
-
-use tenant_core::webhook::{Courier, Delivery};
-use worker::{Fetch, Method, Request, RequestInit, RequestRedirect, Result, web_sys::AbortSignal};
-
-const TIMEOUT_MILLISECONDS: u32 = 5_000;
+use futures_util::TryStreamExt as _;
+use jiff::SignedDuration;
+use tenant_core::outbound::{Courier, MOST_RESPONSE_BYTES, Method, Pending, Request, Response};
+use worker::{Delay, Fetch, RequestInit, RequestRedirect, ResponseBody, Result, web_sys::AbortSignal};
 
 pub struct FetchCourier;
 
 impl Courier for FetchCourier {
-    fn post(&self, delivery: Delivery) -> Pin<Box<dyn Future<Output = Option<u16>>>> {
+    fn send(&self, request: Request) -> Pending<Option<Response>> {
         // The runtime's errors quote the URL, so they go no further.
-        Box::pin(async { post(delivery).await.ok() })
+        Box::pin(async { send(request).await.ok() })
+    }
+
+    fn pause(&self, time: SignedDuration) -> Pending<()> {
+        Box::pin(Delay::from(time.unsigned_abs()))
     }
 }
 
-async fn post(Delivery { url, headers, body }: Delivery) -> Result<u16> {
+async fn send(Request { method, url, headers, body, timeout, reads_body }: Request) -> Result<Response> {
+    let method = match method {
+        Method::Get => worker::Method::Get,
+        Method::Post => worker::Method::Post,
+        Method::Delete => worker::Method::Delete,
+    };
     let mut init = RequestInit::new();
-    init.with_method(Method::Post).with_redirect(RequestRedirect::Manual).with_body(Some(body.into()));
+    init.with_method(method).with_redirect(RequestRedirect::Manual).with_body(body.map(Into::into));
     headers.iter().try_for_each(|(name, value)| init.headers.set(name, value))?;
-    let timeout = AbortSignal::timeout_with_u32(TIMEOUT_MILLISECONDS).into();
-    Ok(Fetch::Request(Request::new_with_init(&url, &init)?).send_with_signal(&timeout).await?.status_code())
+    // The signal also cuts off a body that trickles in.
+    let timeout = AbortSignal::timeout_with_f64(timeout.as_millis_f64()).into();
+    let mut response = Fetch::Request(worker::Request::new_with_init(&url, &init)?).send_with_signal(&timeout).await?;
+    let body = if reads_body { read_body(&mut response).await? } else { None };
+    Ok(Response { status: response.status_code(), body })
+}
+
+async fn read_body(response: &mut worker::Response) -> Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    if matches!(response.body(), ResponseBody::Stream(_)) {
+        let mut chunks = response.stream()?;
+        while let Some(chunk) = chunks.try_next().await? {
+            if body.len() + chunk.len() > MOST_RESPONSE_BYTES {
+                return Ok(None);
+            }
+            body.extend(chunk);
+        }
+    }
+    Ok(Some(body))
 }

@@ -11,7 +11,7 @@ use shared::{
     grant::GRANT_HEADER,
     refusal::{Code, Refusal},
 };
-use tenant_core::{Config, GrantKeys, Tenant};
+use tenant_core::{Config, GrantKeys, Tenant, outbound::Providers};
 use worker::{
     Context, Date, DurableObject, Env, Request, Response, Result, ScheduledTime, State, Storage, durable_object, event,
     js_sys,
@@ -51,7 +51,7 @@ impl DurableObject for TenantWorkspace {
             return refused(&Code::Unavailable.because("the tenant's Worker is not configured yet"));
         };
         let grant = request.headers().get(GRANT_HEADER)?.unwrap_or_default();
-        let result = tenant.call(&grant, &request.text().await?);
+        let result = tenant.call(&grant, &request.text().await?).await;
         // No await comes between the commit and this, so the runtime stores both or neither.
         self.set_alarm(tenant).await?;
         match result {
@@ -83,10 +83,13 @@ impl TenantWorkspace {
 }
 
 fn config(state: &State, env: &Env) -> Option<Config> {
+    let id = setting(env, "TENANT_ID").or_else(|| state.id().name())?.parse().ok()?;
+    let is_production = setting(env, "ENVIRONMENT")? == "production";
     Some(Config {
-        id: setting(env, "TENANT_ID").or_else(|| state.id().name())?.parse().ok()?,
+        providers: Providers::of(&id, is_production, |name| setting(env, name)),
+        id,
         grant_keys: GrantKeys::parse(&setting(env, "GRANT_PUBLIC_KEYS")?)?,
-        is_production: setting(env, "ENVIRONMENT")? == "production",
+        is_production,
         clock: Box::new(|| {
             Timestamp::from_millisecond(Date::now().as_millis().cast_signed()).unwrap_or(Timestamp::MAX)
         }),

@@ -12,6 +12,7 @@ export interface DevOptions {
   dir?: string;
   state?: string;
   port?: number;
+  env?: Record<string, string>;
 }
 
 interface Announcement {
@@ -33,9 +34,10 @@ export class Dev extends Installation implements AsyncDisposable {
     this.process = process;
   }
 
-  static async start({ dir, state = folderWith(), port }: DevOptions = {}): Promise<Dev> {
+  static async start({ dir, state = folderWith(), port, env }: DevOptions = {}): Promise<Dev> {
     port ??= await freePorts();
-    const running = startPressgate(["dev", ...(dir ? [dir] : []), "--json", "--port", `${port}`, "--state", state]);
+    const args = ["dev", ...(dir ? [dir] : []), "--json", "--port", `${port}`, "--state", state];
+    const running = startPressgate(args, { env });
     // A test that fails before it stops the stack must not leave it running.
     const stop = (): boolean => running.child.kill();
     process.on("exit", stop);

@@ -24,7 +24,7 @@ pub fn propose(files: &[&SourceFile], editing: Editing) -> Result<BTreeMap<Field
     for (name, value) in files.iter().flat_map(|file| &file.fields).filter(|(_, value)| !value.is_null()) {
         seen.entry(name.to_lowercase()).or_insert((name, Vec::new())).1.push(value);
     }
-    let field = |kind, allow| Field { kind, required: false, choices: Vec::new(), allow };
+    let field = |kind, allow| Field { kind, required: false, choices: Vec::new(), to: None, allow };
     let mut fields = BTreeMap::new();
     for (name, kind) in EDITABLE {
         seen.remove(name);

@@ -70,6 +70,7 @@ impl Proposal {
                 folder: place.folder(),
                 extensions: extensions(&source.files),
                 url,
+                records: None,
                 allow: editing.allowed(),
                 fields: BTreeMap::new(),
             };

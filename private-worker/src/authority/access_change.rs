@@ -7,6 +7,7 @@ use shared::{
     access::Role,
     admin_api::{Member, SiteAccess},
     command::{AccessChange, NewToken, Nothing, Operation, Outcome},
+    email::Email,
     ids::{SiteName, TokenLabel},
     refusal::{Code, Refusal},
     refuse,
@@ -18,7 +19,6 @@ use crate::{
         deploy_tokens::{self, TOKENS_PER_SITE},
         members::{self, MEMBERS_PER_SITE},
     },
-    email::Email,
     gateway::Gateway,
 };
 

@@ -66,7 +66,7 @@ fn roles() -> &'static [Role] {
 }
 
 /// Each protected action, who stands behind it, and the class that colours that.
-fn actions_in_words(Policy { actions, .. }: &Policy) -> [(&'static str, &'static str, &'static str); 5] {
+fn actions_in_words(Policy { actions, .. }: &Policy) -> Vec<(&'static str, &'static str, &'static str)> {
     let consents = [
         ("Publishing", actions.publish),
         ("Scheduling", actions.schedule.min(actions.publish)),
@@ -74,11 +74,19 @@ fn actions_in_words(Policy { actions, .. }: &Policy) -> [(&'static str, &'static
         ("Approving", actions.approve),
         ("Rejecting", actions.reject),
     ];
-    consents.map(|(action, consent)| match consent {
+    let of_a_publication = [
+        ("Accepting records", actions.accept),
+        ("Sending a newsletter", actions.send),
+        ("Aborting one", actions.abort),
+        ("Changing a subscription", actions.contacts),
+    ];
+    let consents = consents.into_iter().chain(of_a_publication.into_iter().filter(|(_, consent)| !consent.is_off()));
+    let in_words = consents.map(|(action, consent)| match consent {
         Consent::Off => (action, "Nobody can do it.", ""),
         Consent::Person => (action, "It waits until a publisher confirms it here.", ""),
         Consent::Client => (action, "A publisher’s agent can do it, with no confirmation here.", "warn"),
-    })
+    });
+    in_words.collect()
 }
 
 fn fields_in_words(content_type: &ContentType) -> [(&'static str, String); 4] {

@@ -56,6 +56,7 @@ fn describe_origin(entry: &VersionEntry) -> String {
         (Origin::QuickFix, _) => "Fixed, apart from the draft,",
         (Origin::Restore, _) => "Restored",
         (Origin::Plan, _) => "Changed in a plan",
+        (Origin::Generation, _) => "Drafted by a model",
         (Origin::Merge, _) => "Merged",
         (Origin::SetAside, _) => "Imported and set aside",
     }

@@ -32,6 +32,8 @@ fn describe_job(kind: &str) -> &str {
         "sync_public_copy" => "Updating the public copy",
         "index_drafts" => "Indexing drafts for search",
         "run_schedule" => "Publishing on schedule",
+        "generate_issue" => "Drafting an issue",
+        "advance_campaign" => "Scheduling a campaign",
         other => other,
     }
 }

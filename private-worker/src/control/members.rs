@@ -1,12 +1,11 @@
 //! A site's members and invitations.
 
 use serde::Deserialize;
-use shared::{access::Role, admin_api::Member, command::Invitation, ids::SiteName, refusal::Refusal};
+use shared::{access::Role, admin_api::Member, command::Invitation, email::Email, ids::SiteName, refusal::Refusal};
 use strum::VariantArray;
 
 use super::{flag, returns_a_row, rows, run};
 use crate::{
-    email::Email,
     gateway::{Gateway, to_json},
     platform::Statement,
 };

@@ -1,12 +1,11 @@
 //! People, each known by an issuer and a subject.
 
 use serde::Deserialize;
-use shared::{access::Role, ids::ActorId, refusal::Refusal};
+use shared::{access::Role, email::Email, ids::ActorId, refusal::Refusal};
 use strum::VariantArray;
 
 use super::row;
 use crate::{
-    email::Email,
     gateway::{Gateway, to_json},
     identity::Identity,
 };

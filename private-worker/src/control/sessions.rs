@@ -1,11 +1,10 @@
 //! Browsers' sign-ins.
 
 use serde::Deserialize;
-use shared::{digest::Digest, ids::ActorId, refusal::Refusal};
+use shared::{digest::Digest, email::Email, ids::ActorId, refusal::Refusal};
 
 use super::{json, returns_a_row, row, run};
 use crate::{
-    email::Email,
     gateway::{Gateway, to_json},
     identity::Identity,
 };

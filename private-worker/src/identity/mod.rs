@@ -13,12 +13,12 @@ pub mod sign_out;
 mod visitor;
 
 use serde_json::Value;
+use shared::email::Email;
 
 pub use self::{
     access::Access, code_flow::Registration, documents::PublishedDocuments, oauth2::OAuth2, oidc::Oidc,
     visitor::Visitor,
 };
-use crate::email::Email;
 
 /// How the provider is named when it fails.
 const PROVIDER: &str = "the identity provider";

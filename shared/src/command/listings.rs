@@ -56,6 +56,9 @@ pub struct Overview {
     pub more_requests: Option<String>,
     pub recently_ended: Vec<RequestEntry>,
     pub failing_jobs: Vec<FailingJob>,
+    /// A sentence for each campaign or generation that has gone wrong.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs_attention: Vec<String>,
     pub public_copy: CopyState,
 }
 
@@ -114,6 +117,8 @@ pub struct Review {
 pub enum Stage {
     Submitted,
     Approved,
+    /// The approval of a proposed record.
+    Accepted,
     Rejected,
 }
 
@@ -164,6 +169,8 @@ pub enum Origin {
     QuickFix,
     Restore,
     Plan,
+    /// Written by a model, from a topic.
+    Generation,
     /// A draft, with a quick fix or an import merged into it.
     Merge,
     /// A file that lost a conflict. It is kept, and never becomes the draft.

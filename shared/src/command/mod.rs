@@ -6,16 +6,18 @@ mod browsing;
 mod console;
 mod editing;
 mod export;
+mod generation;
 mod import;
 mod listings;
 mod members;
+mod newsletter;
 mod plan;
 mod release;
 mod request;
 
 pub use self::{
-    admin::*, backup::*, browsing::*, console::*, editing::*, export::*, import::*, listings::*, members::*, plan::*,
-    release::*, request::*,
+    admin::*, backup::*, browsing::*, console::*, editing::*, export::*, generation::*, import::*, listings::*,
+    members::*, newsletter::*, plan::*, release::*, request::*,
 };
 
 use serde::{Deserialize, Serialize};
@@ -106,9 +108,27 @@ commands! {
     /// Returns [`Outcome`].
     ReviewContent(ReviewContent),
     /// Returns [`Outcome`].
+    AcceptRecords(AcceptRecords),
+    /// Returns [`Outcome`].
     PublishContent(Publish),
     /// Returns [`Outcome`].
     UnpublishContent(Unpublish),
+    CheckTopic(TopicRef),
+    GenerateIssue(TopicRef),
+    CheckIssue(IssueRef),
+    GetMailingLists(Nothing),
+    GetSubscription(GetSubscription),
+    /// Returns [`Outcome`].
+    SubscribeContact(Subscribe),
+    /// Returns [`Outcome`].
+    UnsubscribeContact(Unsubscribe),
+    PreviewCampaign(PreviewCampaign),
+    /// Returns [`Outcome`], with the ids of the campaign and its job.
+    ScheduleCampaign(ScheduleCampaign),
+    ListCampaigns(ListCampaigns),
+    GetCampaign(CampaignRef),
+    /// Returns [`Outcome`].
+    AbortCampaign(AbortCampaign),
     /// Returns the request's [`Outcome`] so far.
     GetRequest(RequestRef),
     /// Returns [`RequestView`].
@@ -172,6 +192,8 @@ impl Command {
         match self {
             Self::CreateDraft(call) => Some(&call.idempotency_key),
             Self::EditContent(call) => call.idempotency_key.as_ref(),
+            Self::SubscribeContact(call) => Some(&call.idempotency_key),
+            Self::UnsubscribeContact(call) => Some(&call.idempotency_key),
             _ => None,
         }
     }
@@ -213,6 +235,14 @@ impl Operation {
             Self::CreatePlan => (PlanCreate, &[Mcp, Browser]),
             Self::ApplyPlan => (PlanApply, &[Mcp, Browser]),
             Self::ReviewContent => (ContentReview, &[Mcp, Browser]),
+            Self::AcceptRecords => (ContentReview, &[Mcp]),
+            Self::CheckTopic | Self::CheckIssue => (ContentRead, &[Mcp]),
+            Self::GenerateIssue => (GenerationRequest, &[Mcp]),
+            Self::GetMailingLists | Self::GetSubscription => (ContactsRead, &[Mcp]),
+            Self::SubscribeContact | Self::UnsubscribeContact => (ContactsManage, &[Mcp]),
+            Self::PreviewCampaign | Self::ListCampaigns | Self::GetCampaign => (CampaignRead, &[Mcp]),
+            Self::ScheduleCampaign => (CampaignSchedule, &[Mcp]),
+            Self::AbortCampaign => (CampaignAbort, &[Mcp]),
             Self::PublishContent | Self::UnpublishContent | Self::CancelRequest => (ContentPublish, &[Mcp, Browser]),
             Self::CompareImport | Self::ImportPages | Self::ListFiles | Self::CompareExport | Self::ExportPages => {
                 (ContentSync, &[Cli, Deploy])

@@ -41,6 +41,8 @@ pub struct CreateStep {
     pub type_name: TypeName,
     pub path: Option<PagePath>,
     pub fields: Map<String, Value>,
+    /// Lets this plan's pages refer to the new one before it has an id: write `@` and this key in a reference field.
+    pub key: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -32,6 +32,14 @@ pub struct ReviewContent {
     pub note: Option<String>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AcceptRecords {
+    pub items: Option<Vec<VersionRef>>,
+    /// Instead of `items`: the records that this applied plan saved.
+    pub plan_id: Option<PlanId>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {

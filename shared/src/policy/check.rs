@@ -20,19 +20,23 @@ impl Policy {
             refuse!(InvalidArgument, "limits.calls_per_minute must be at least 10");
         }
         for (index, (name, content_type)) in self.types.iter().enumerate() {
-            if let Some(fault) = self.fault_in_type(content_type) {
+            if let Some(fault) = self.fault_in_type(content_type).or_else(|| self.fault_in_records(name, content_type))
+            {
                 refuse!(InvalidArgument, "types.{name}: {fault}");
             }
             if let Some((other, _)) = self.types.iter().take(index).find(|(_, other)| overlap(content_type, other)) {
                 refuse!(InvalidArgument, "types.{name} and types.{other} claim the same files");
             }
             for (field_name, field) in &content_type.fields {
-                if let Some(fault) = fault_in_field(field_name, field) {
+                if let Some(fault) = fault_in_field(self, field_name, field) {
                     refuse!(InvalidArgument, "types.{name}.fields.{field_name}: {fault}");
                 }
             }
         }
-        Ok(())
+        if let Some(fault) = self.generation.as_ref().and_then(|generation| generation.fault(self)) {
+            refuse!(InvalidArgument, "generation: {fault}");
+        }
+        self.newsletter.as_ref().map_or(Ok(()), |newsletter| newsletter.check(self))
     }
 
     fn fault_in_type(&self, content_type: &ContentType) -> Option<&'static str> {
@@ -56,11 +60,13 @@ impl Policy {
     }
 }
 
-fn fault_in_field(name: &FieldName, field: &Field) -> Option<&'static str> {
+fn fault_in_field(policy: &Policy, name: &FieldName, field: &Field) -> Option<&'static str> {
     if field.allow.contains(&Allow::Code) {
         Some("\"code\" is allowed for a whole type, not for one field")
     } else if (field.kind == Kind::Choice) == field.choices.is_empty() {
         Some("`choices` goes with the kind \"choice\", which needs at least one")
+    } else if field.to.as_ref().is_some_and(|to| !field.is_reference() || !policy.types.contains_key(to)) {
+        Some("`to` goes with the kinds \"reference\" and \"references\", and names a type")
     } else if name.as_str() == FieldName::BODY && field.kind != Kind::Markdown {
         Some("the body's kind is \"markdown\"")
     } else if changes_unread(|access| field.allow.contains(&access)) {

@@ -1,12 +1,20 @@
 //! A site's policy: the contents of `pressgate.toml`. Whatever it does not allow is denied.
 
 mod check;
+mod generation;
+mod newsletter;
+mod records;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub use self::{
+    generation::Generation,
+    newsletter::{MailingList, Newsletter},
+    records::Records,
+};
 use crate::ids::{FieldName, Locale, PagePath, TypeName};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +26,10 @@ pub struct Policy {
     pub limits: Limits,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub webhook: Option<Webhook>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generation: Option<Generation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub newsletter: Option<Newsletter>,
     pub types: BTreeMap<TypeName, ContentType>,
     /// These three are for editors' agents to read, and mean nothing to Pressgate.
     pub navigation: Vec<Value>,
@@ -64,6 +76,24 @@ pub struct Actions {
     pub publish: Consent,
     pub unpublish: Consent,
     pub schedule: Consent,
+    /// Accepting proposed records.
+    #[serde(skip_serializing_if = "Consent::is_off")]
+    pub accept: Consent,
+    /// Scheduling a campaign.
+    #[serde(skip_serializing_if = "Consent::is_off")]
+    pub send: Consent,
+    /// Aborting one.
+    #[serde(skip_serializing_if = "Consent::is_off")]
+    pub abort: Consent,
+    /// Subscribing and unsubscribing a reader.
+    #[serde(skip_serializing_if = "Consent::is_off")]
+    pub contacts: Consent,
+}
+
+impl Actions {
+    pub fn has_reviews(&self) -> bool {
+        !self.approve.max(self.reject).max(self.accept).is_off()
+    }
 }
 
 /// Ordered from strict to loose.
@@ -77,6 +107,12 @@ pub enum Consent {
     Person,
     /// The owner relies on the MCP client's own prompt.
     Client,
+}
+
+impl Consent {
+    pub fn is_off(&self) -> bool {
+        *self == Self::Off
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -134,6 +170,8 @@ pub struct ContentType {
     pub extensions: Vec<String>,
     /// The pattern of its pages' URLs, where that differs from the generator's own rule.
     pub url: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub records: Option<Records>,
     #[serde(default)]
     pub allow: BTreeSet<Allow>,
     #[serde(default)]
@@ -149,6 +187,9 @@ pub struct Field {
     /// The values of a `choice`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<String>,
+    /// The only type that a reference may lead to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<TypeName>,
     #[serde(default)]
     pub allow: BTreeSet<Allow>,
 }
@@ -167,6 +208,8 @@ pub enum Kind {
     List,
     /// Another page's id.
     Reference,
+    /// A list of other pages' ids.
+    References,
 }
 
 impl ContentType {

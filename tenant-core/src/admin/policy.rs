@@ -28,7 +28,7 @@ pub struct PolicyChange {
 impl PolicyChange {
     pub fn prepare(permit: &Permit, call: &ApplyPolicy) -> Result<Self> {
         call.policy.check()?;
-        call.policy.webhook.as_ref().map(webhook::Target::of).transpose()?;
+        call.policy.webhook.as_ref().map(webhook::target).transpose()?;
         if serde_json::to_vec(&call.policy)?.len() > MOST_POLICY_BYTES {
             refuse!(InvalidArgument, "a policy holds at most 100 KiB");
         }

@@ -63,6 +63,7 @@ fn tightens(key: &str, was: Option<&Value>, is: Option<&Value>) -> bool {
         }
         (["types", .., "required"] | ["review", _], Some(_), Some(Value::Bool(true))) => true,
         (["actions", _], Some(was), Some(is)) => consent(is) < consent(was),
+        (["actions", _], Some(_), None) => true,
         (["limits", _], Some(was), Some(is)) => is.as_u64() < was.as_u64(),
         _ => false,
     }

@@ -161,6 +161,8 @@ fn redact_records(permit: &Permit, text: &str) -> Result<()> {
         ("plans", "caller"),
         ("requests", "caller"),
         ("requests", "decider"),
+        ("generations", "caller"),
+        ("campaigns", "caller"),
     ] {
         db.run(
             &format!(
@@ -181,6 +183,7 @@ fn redact_free_text(permit: &Permit, redaction: &Redaction) -> Result<()> {
         ("reviews", "item || ' ' || version", &["note"]),
         ("plans", "id", &["intent", "model"]),
         ("requests", "id", &["title", "message"]),
+        ("campaigns", "id", &["abort_reason"]),
         ("audit", "number", &["name", "client", "detail"]),
     ];
     let Permit { db, site, .. } = *permit;

@@ -17,7 +17,9 @@ use crate::{
     admin::PolicyChange,
     db::params,
     error::Result,
+    generation,
     guard::{Action, Description, Performed, Permit},
+    newsletter,
     public_copy::{self, Earlier},
     reading,
     retention::OPEN_FOR,
@@ -135,6 +137,8 @@ impl Action for Restoring {
         for table in TABLES.iter().filter(|table| table.name != AUDIT.name) {
             db.run(&format!("UPDATE {} SET site = ? WHERE site = ?", table.name), params![site, self.staging])?;
         }
+        generation::after_restore(permit)?;
+        newsletter::after_restore(permit)?;
         self.merge_audit_logs(permit)?;
         drop_staged(db, site)?;
         self.policy.perform(permit)?;

@@ -7,7 +7,7 @@ use shared::{
     command::{Operation, Origin, Stage},
     digest::Digest,
     grant::Caller,
-    ids::{ActorId, ItemId, Locale, PagePath, PlanId, RequestId, TypeName},
+    ids::{ActorId, CampaignId, ItemId, JobId, ListAlias, Locale, PagePath, PlanId, RequestId, TypeName},
     limits::PAGE_BYTES,
     refusal::Code,
 };
@@ -15,6 +15,7 @@ use shared::{
 use crate::{
     content::{addresses, live::ReleasedBy},
     error::Result,
+    generation, newsletter,
 };
 
 pub struct Table {
@@ -171,6 +172,59 @@ pub const TABLES: &[Table] = &[
             ],
         )
     },
+    table("serial", "serials", "prefix", &[plain::<String>("prefix"), plain::<u32>("last")]),
+    table(
+        "generation",
+        "generations",
+        "rowid",
+        &[
+            plain::<JobId>("id"),
+            plain::<ItemId>("topic"),
+            plain::<generation::RunStatus>("status"),
+            CALLER,
+            time("created_at"),
+            plain::<u32>("attempts"),
+            plain::<Option<String>>("problem"),
+            plain::<Option<ItemId>>("issue"),
+            json::<Option<generation::Provenance>>("provenance"),
+        ],
+    ),
+    table(
+        "campaign",
+        "campaigns",
+        "rowid",
+        &[
+            plain::<CampaignId>("id"),
+            plain::<ItemId>("issue"),
+            plain::<u32>("version"),
+            plain::<ListAlias>("list"),
+            plain::<u64>("list_id"),
+            time("send_at"),
+            plain::<String>("time_zone"),
+            plain::<ActorId>("asker"),
+            CALLER,
+            plain::<newsletter::State>("state"),
+            plain::<newsletter::Step>("step"),
+            plain::<Option<u64>>("draft_id"),
+            plain::<Option<i64>>("unsure_until"),
+            plain::<u32>("retries"),
+            plain::<Option<String>>("problem"),
+            plain::<Option<String>>("abort_reason"),
+        ],
+    ),
+    table(
+        "campaign_attempt",
+        "campaign_attempts",
+        "campaign, number",
+        &[
+            plain::<CampaignId>("campaign"),
+            plain::<u32>("number"),
+            plain::<newsletter::Step>("step"),
+            time("at"),
+            plain::<Option<String>>("outcome"),
+            plain::<Option<String>>("problem"),
+        ],
+    ),
     Table {
         immutable_size: Some("octet_length(source) + 400"),
         ..table(

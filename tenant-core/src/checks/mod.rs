@@ -93,7 +93,7 @@ impl<'a> Checker<'a> {
         Ok(findings)
     }
 
-    fn findings(&self, item: &Item, text: &Text) -> Result<Vec<Finding>> {
+    pub fn findings(&self, item: &Item, text: &Text) -> Result<Vec<Finding>> {
         let policy = self.permit.policy;
         let (page, content_type) = (text.page()?, item.content_type(policy)?);
         let mut findings = Vec::new();

@@ -63,6 +63,14 @@ impl Item {
         }
     }
 
+    pub fn load_as(permit: &Permit, id: &ItemId, type_name: &TypeName) -> Result<Self> {
+        let item = Self::load(permit, id)?;
+        if item.type_name.as_ref() != Some(type_name) {
+            refuse!(InvalidArgument, "{id} is not of the type {type_name}. Find one with list_content");
+        }
+        Ok(item)
+    }
+
     /// Finds a readable item by its id, its file's path or its URL.
     pub fn find(permit: &Permit, name: &str) -> Result<Self> {
         let mut found = Self::readable(permit, "id = ?3", params![name])?;
@@ -99,6 +107,11 @@ impl Item {
             Some(content_type) => Ok(content_type),
             None => refuse!(Forbidden, "no type in the site's policy holds {}", self.path),
         }
+    }
+
+    /// Whether its versions have to be accepted.
+    pub fn is_proposed(&self, policy: &Policy) -> bool {
+        self.content_type(policy).is_ok_and(ContentType::is_proposed)
     }
 
     /// The draft's title, or its path if there is none that agents may read.

@@ -15,8 +15,8 @@ use shared::{
 
 pub use self::{
     assign::{edited, section_span, with_line_ends_of, with_text, with_writable_fields_of},
-    new_page::new_page,
-    vet::{code_changes, vet, vet_address},
+    new_page::{new_page, path_in},
+    vet::{Arrivals, code_changes, vet, vet_address, vet_among},
 };
 use crate::{
     checks::Checker,
@@ -24,6 +24,7 @@ use crate::{
     error::Result,
     guard::{Answer, Permit, random_id},
     reading::diff_of,
+    records::{self, Lifecycle},
 };
 
 pub fn new_item_id() -> Result<ItemId> {
@@ -31,10 +32,15 @@ pub fn new_item_id() -> Result<ItemId> {
 }
 
 pub fn create(permit: &Permit, call: &CreateDraft) -> Result<Answer> {
-    let text = new_page(permit, &call.type_name, call.path.as_ref(), &call.fields)?;
-    vet(permit, None, &text)?;
-    let item = NewVersion::first(&text, Origin::Create).save_as_new_item(permit, &new_item_id()?)?;
+    let mut text = new_page(permit, &call.type_name, call.path.as_ref(), &call.fields, 0)?;
+    let item = save_new(permit, &mut text, Origin::Create)?;
     saved(permit, &item, item.draft, None, &text, Vec::new())
+}
+
+pub fn save_new(permit: &Permit, text: &mut Text, origin: Origin) -> Result<Item> {
+    vet(permit, None, text)?;
+    let id = records::christen(permit, text)?.map_or_else(new_item_id, Ok)?;
+    NewVersion::first(text, origin).save_as_new_item(permit, &id)
 }
 
 pub fn edit(permit: &Permit, call: &EditContent) -> Result<Answer> {
@@ -149,6 +155,9 @@ fn saved(
         notes.push(
             "This draft lacks a change that is live. See get_diff, then edit with resolves_conflict true.".to_owned(),
         );
+    }
+    if item.is_proposed(permit.policy) && Lifecycle::of(permit, item)? == Lifecycle::Proposed {
+        notes.push(records::PROPOSAL_NOTE.to_owned());
     }
     let url = if version == item.draft { item.url.clone() } else { text.address(permit.policy)?.url };
     let saved = Saved {

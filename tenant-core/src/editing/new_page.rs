@@ -9,13 +9,15 @@ use shared::{
 };
 
 use super::assign::assigned;
-use crate::{content::Text, error::Result, guard::Permit};
+use crate::{content::Text, error::Result, guard::Permit, records};
 
+/// A record has a placeholder for its path, made from its `position` among the pages that are created together.
 pub fn new_page(
     permit: &Permit,
     type_name: &TypeName,
     path: Option<&PagePath>,
     fields: &Map<String, Value>,
+    position: usize,
 ) -> Result<Text> {
     let types = &permit.policy.types;
     let Some(content_type) = types.get(type_name).filter(|known| known.allows(Allow::Create)) else {
@@ -23,7 +25,14 @@ pub fn new_page(
             types.iter().filter(|(_, known)| known.allows(Allow::Create)).map(|(name, _)| name.as_str()).collect();
         refuse!(Forbidden, "the policy lets agents create no {type_name}. They can create: [{}]", creatable.join(", "));
     };
-    let path = path.map_or_else(|| path_from_title(permit, content_type, fields), |path| Ok(path.clone()))?;
+    let path = match (&content_type.records, path) {
+        (Some(_), Some(_)) => {
+            refuse!(InvalidArgument, "the server gives each {type_name} its id and its path. Leave out `path`")
+        }
+        (Some(_), None) => records::file_of(permit, content_type, &records::placeholder(position)?)?,
+        (None, Some(path)) => path.clone(),
+        (None, None) => path_from_title(permit, content_type, fields)?,
+    };
     if permit.policy.place(&path).is_none_or(|placement| placement.type_name != type_name) {
         let example = path_in(permit, content_type, "my-page")?;
         refuse!(
@@ -55,7 +64,7 @@ fn path_from_title(permit: &Permit, content_type: &ContentType, fields: &Map<Str
     path_in(permit, content_type, name)
 }
 
-fn path_in(permit: &Permit, content_type: &ContentType, name: &str) -> Result<PagePath> {
+pub fn path_in(permit: &Permit, content_type: &ContentType, name: &str) -> Result<PagePath> {
     let locale = permit.policy.site.locales.first().map_or("", |locale| locale.as_str());
     let folder = content_type.folder.trim_end_matches('/').replace("{locale}", locale);
     let extension = content_type.extensions.first().map_or("md", String::as_str);

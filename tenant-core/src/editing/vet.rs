@@ -3,10 +3,12 @@
 //! This looks at the two files alone, not at how the change was asked for, so an edit, a restore
 //! and a plan cannot differ in what they allow.
 
+use std::collections::BTreeMap;
+
 use page_source::{Dialect, Page};
 use serde_json::Value;
 use shared::{
-    ids::{FieldName, ItemId, PagePath},
+    ids::{FieldName, ItemId, PagePath, TypeName},
     policy::{Allow, ContentType, Field, Kind, Policy},
     refuse,
 };
@@ -18,7 +20,14 @@ use crate::{
     markup::{self, changed_code},
 };
 
+/// Pages that are being created together, and so can be referred to before they exist.
+pub type Arrivals = BTreeMap<ItemId, TypeName>;
+
 pub fn vet(permit: &Permit, before: Option<(&Item, &Text)>, after: &Text) -> Result<()> {
+    vet_among(permit, before, after, &Arrivals::new())
+}
+
+pub fn vet_among(permit: &Permit, before: Option<(&Item, &Text)>, after: &Text, arrivals: &Arrivals) -> Result<()> {
     let policy = permit.policy;
     let (item, before) = before.unzip();
     let placement = policy.place(&after.path);
@@ -32,7 +41,10 @@ pub fn vet(permit: &Permit, before: Option<(&Item, &Text)>, after: &Text) -> Res
         refuse!(Forbidden, "the policy does not let agents {access} pages of the type {}", placement.type_name);
     }
     let (old, new) = (Page::parse(before.map_or("", |text| &text.source))?, after.page()?);
-    vet_fields(permit, content_type, access, &old, &new)?;
+    vet_fields(permit, content_type, access, &old, &new, arrivals)?;
+    if content_type.records.is_some() && before.is_some_and(|text| text.path != after.path) {
+        refuse!(InvalidArgument, "a record's file is named after its id, so it cannot move");
+    }
     if before.is_none_or(|text| text.path != after.path) {
         vet_path(permit, item, &after.path)?;
     }
@@ -73,7 +85,14 @@ pub(super) fn require_field(content_type: &ContentType, name: &str, access: Allo
     )
 }
 
-fn vet_fields(permit: &Permit, content_type: &ContentType, access: Allow, old: &Page, new: &Page) -> Result<()> {
+fn vet_fields(
+    permit: &Permit,
+    content_type: &ContentType,
+    access: Allow,
+    old: &Page,
+    new: &Page,
+    arrivals: &Arrivals,
+) -> Result<()> {
     if old.body() != new.body() {
         require_field(content_type, FieldName::BODY, access)?;
     }
@@ -84,21 +103,33 @@ fn vet_fields(permit: &Permit, content_type: &ContentType, access: Allow, old: &
         else {
             refuse!(Forbidden, "this would change a field that the policy does not let agents {access}");
         };
-        if let Some(value) = new.fields().get(key).filter(|value| !fits(permit, field, value)) {
-            let choices =
-                if field.choices.is_empty() { String::new() } else { format!(": {}", field.choices.join(", ")) };
-            refuse!(
-                InvalidArgument,
-                "`{name}` takes {}{choices}.\nIt was given {:.80}",
-                expectation(field.kind),
-                value.to_string()
-            );
+        if let Some(value) = new.fields().get(key) {
+            vet_value(permit, name, field, value, arrivals)?;
         }
     }
     Ok(())
 }
 
-fn fits(permit: &Permit, field: &Field, value: &Value) -> bool {
+pub fn vet_value(permit: &Permit, name: &FieldName, field: &Field, value: &Value, arrivals: &Arrivals) -> Result<()> {
+    if fits(permit, field, value, arrivals) {
+        return Ok(());
+    }
+    let choices = if field.choices.is_empty() { String::new() } else { format!(": {}", field.choices.join(", ")) };
+    let of_type = field.to.as_ref().map(|to| format!(", of the type {to}")).unwrap_or_default();
+    refuse!(
+        InvalidArgument,
+        "`{name}` takes {}{choices}{of_type}.\nIt was given {:.80}",
+        expectation(field.kind),
+        value.to_string()
+    )
+}
+
+fn fits(permit: &Permit, field: &Field, value: &Value, arrivals: &Arrivals) -> bool {
+    let leads_somewhere = |value: &Value| {
+        let id = value.as_str().and_then(|id| id.parse::<ItemId>().ok());
+        let found = id.and_then(|id| arrivals.get(&id).cloned().or_else(|| Item::load(permit, &id).ok()?.type_name));
+        found.is_some_and(|found| field.to.as_ref().is_none_or(|to| *to == found))
+    };
     match (field.kind, value) {
         (Kind::Text | Kind::Markdown, Value::String(_))
         | (Kind::Number, Value::Number(_))
@@ -109,7 +140,8 @@ fn fits(permit: &Permit, field: &Field, value: &Value) -> bool {
         }
         (Kind::Choice, Value::String(text)) => field.choices.contains(text),
         (Kind::List, Value::Array(values)) => values.iter().all(Value::is_string),
-        (Kind::Reference, Value::String(id)) => id.parse::<ItemId>().is_ok_and(|id| Item::load(permit, &id).is_ok()),
+        (Kind::Reference, _) => leads_somewhere(value),
+        (Kind::References, Value::Array(values)) => values.iter().all(leads_somewhere),
         _ => false,
     }
 }
@@ -123,6 +155,7 @@ fn expectation(kind: Kind) -> &'static str {
         Kind::Choice => "one of",
         Kind::List => "a list of texts",
         Kind::Reference => "the id of a page on this site",
+        Kind::References => "a list of ids of pages on this site",
     }
 }
 

@@ -17,7 +17,7 @@ use crate::{
     error::Result,
 };
 
-pub(super) fn record(permit: &Permit, operation: Option<Operation>, result: Result<&str, &Refusal>) -> Result<()> {
+pub fn record(permit: &Permit, operation: Option<Operation>, result: Result<&str, &Refusal>) -> Result<()> {
     let (refused, detail) = match result {
         Ok(touched) => (None, touched),
         // Later lines of a refusal may quote the page.

@@ -1,8 +1,12 @@
 //! Makes a repeated call return its first result instead of running again.
 
-use shared::{command::Command, digest::Digest, refuse};
+use shared::{
+    command::{Command, Outcome, Status},
+    digest::Digest,
+    refuse,
+};
 
-use super::{Answer, Permit};
+use super::{Answer, Permit, requests::Request};
 use crate::{db::params, error::Result};
 
 pub fn once(permit: &Permit, command: &Command, run: impl FnOnce() -> Result<Answer>) -> Result<Answer> {
@@ -17,7 +21,9 @@ pub fn once(permit: &Permit, command: &Command, run: impl FnOnce() -> Result<Ans
         params![site, caller.actor, key],
     )?;
     match earlier {
-        Some((first, json)) if first == call => Ok(Answer { json, touched: "repeated; nothing changed".to_owned() }),
+        Some((first, json)) if first == call => {
+            Ok(Answer { json: up_to_date(permit, json)?, touched: "repeated; nothing changed".to_owned() })
+        }
         Some(_) => refuse!(Conflict, "that idempotency_key was used for a different call. Use a new key"),
         None => {
             let answer = run()?;
@@ -28,4 +34,13 @@ pub fn once(permit: &Permit, command: &Command, run: impl FnOnce() -> Result<Ans
             Ok(answer)
         }
     }
+}
+
+/// A result that was a request for a person has moved on with that request.
+fn up_to_date(permit: &Permit, json: String) -> Result<String> {
+    let Ok(Outcome { status: Status::Pending, request_id: Some(id), .. }) = serde_json::from_str(&json) else {
+        return Ok(json);
+    };
+    let outcome = Request::find(permit.db, permit.site, &id)?.map(|request| request.outcome(permit));
+    Ok(outcome.filter(|now| now.status != Status::Pending).map_or(Ok(json), |now| serde_json::to_string(&now))?)
 }

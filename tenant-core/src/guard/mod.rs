@@ -12,9 +12,12 @@ mod route;
 use jiff::Timestamp;
 use serde::Serialize;
 use shared::{
+    access::Scope,
     command::{Command, Operation},
+    email::without_addresses,
     grant::{Caller, DispatchGrant},
     ids::SiteName,
+    out_of_line,
     policy::Policy,
     refusal::{Refusal, parse_arguments},
 };
@@ -28,6 +31,7 @@ use crate::{
     Tenant,
     db::{Db, params},
     error::{Error, Result},
+    outbound::{Call, Errands},
 };
 
 /// Proof that the guard admitted a call, and all that its handler may know about it.
@@ -40,6 +44,7 @@ pub struct Permit<'a> {
     /// The private gateway's origin, for links that people open.
     pub console: &'a str,
     pub now: Timestamp,
+    pub(crate) errands: &'a Errands<'a>,
     _made_by_the_guard: (),
 }
 
@@ -60,18 +65,40 @@ impl Answer {
 }
 
 impl Tenant {
-    /// Decides one call from the private gateway, and returns its result as JSON.
-    pub fn call(&self, signed_grant: &str, arguments: &str) -> Result<String, Refusal> {
-        let now = self.now();
+    /// Decides one call from the private gateway, and returns its result as JSON. It waits only if
+    /// the command needs a provider's answer.
+    pub async fn call(&self, signed_grant: &str, arguments: &str) -> Result<String, Refusal> {
+        let mut now = self.now();
         let grant = grant::verify(&self.config, signed_grant, arguments, now)?;
-        let guarded = self.db().and_then(|db| db.transaction(|| guard(db, &grant, arguments, now)));
-        guarded.map_err(Error::into_refusal)?
+        let (mut errands, mut is_admitted) = (Errands::new(self, now), false);
+        loop {
+            let round = |db| guard(db, &grant, arguments, now, &errands, is_admitted);
+            match self.db().and_then(|db| db.transaction(|| round(db))).map_err(Error::into_refusal)? {
+                Round::Last(result) => return result,
+                Round::Waits(call) => out_of_line(errands.run(*call)).await,
+            }
+            (now, is_admitted) = (self.now(), true);
+        }
     }
 }
 
-/// An outer error undoes everything. An inner refusal keeps the spent grant, the quota and the audit row.
-fn guard(db: &Db, grant: &DispatchGrant, arguments: &str, now: Timestamp) -> Result<Result<String, Refusal>> {
-    admission::spend(db, grant)?;
+enum Round {
+    Last(Result<String, Refusal>),
+    Waits(Box<Call>),
+}
+
+/// An error undoes everything. A refusal keeps the spent grant, the quota and the audit row.
+fn guard(
+    db: &Db,
+    grant: &DispatchGrant,
+    arguments: &str,
+    now: Timestamp,
+    errands: &Errands,
+    is_admitted: bool,
+) -> Result<Round> {
+    if !is_admitted {
+        admission::spend(db, grant)?;
+    }
     let policy = &load_policy(db, &grant.site)?;
     let permit = &Permit {
         db,
@@ -80,19 +107,47 @@ fn guard(db: &Db, grant: &DispatchGrant, arguments: &str, now: Timestamp) -> Res
         caller: &grant.caller,
         console: &grant.issuer,
         now,
+        errands,
         _made_by_the_guard: (),
     };
-    let result = match admission::charge(permit)? {
-        Quota::Within => db.transaction(|| decide(permit, grant, arguments)).map_err(Error::into_refusal),
+    let mut result = match if is_admitted { Quota::Within } else { admission::charge(permit)? } {
+        Quota::Within => match db.transaction(|| decide(permit, grant, arguments)) {
+            Err(Error::Waits(call)) => {
+                // The write may take effect even if this instance never learns of it.
+                if call.writes() && !errands.must_queue(&call) {
+                    audit::record(permit, Some(grant.operation), Ok("asking Mailjet for the change"))?;
+                }
+                return Ok(Round::Waits(call));
+            }
+            decided => decided.map_err(Error::into_refusal),
+        },
         Quota::JustExceeded(refusal) => Err(refusal),
         // A flood must not push the rest of the audit log out.
-        Quota::StillExceeded(refusal) => return Ok(Err(refusal)),
+        Quota::StillExceeded(refusal) => return Ok(Round::Last(Err(refusal))),
     };
+    // A refusal can quote an argument that was put in the wrong place.
+    if let (Err(refusal), Scope::Audience) = (&mut result, grant.scope) {
+        refusal.message = without_addresses(&refusal.message);
+    }
     // `RecordRefusal` has written the row of the call that it reports.
     if grant.operation != Operation::RecordRefusal || result.is_err() {
         audit::record(permit, Some(grant.operation), result.as_ref().map(|answer| answer.touched.as_str()))?;
     }
-    Ok(result.map(|answer| answer.json))
+    Ok(Round::Last(result.map(|answer| answer.json)))
+}
+
+/// Does a piece of a job in one transaction, for a caller whom the guard admitted earlier.
+pub fn on_behalf_of<T>(
+    tenant: &Tenant,
+    site: &SiteName,
+    caller: &Caller,
+    work: impl FnOnce(&Permit) -> Result<T>,
+) -> Result<T> {
+    let (db, now) = (tenant.db()?, tenant.now());
+    db.transaction(|| {
+        let (policy, errands) = (&load_policy(db, site)?, &Errands::new(tenant, now));
+        work(&Permit { db, site, policy, caller, console: "", now, errands, _made_by_the_guard: () })
+    })
 }
 
 fn decide(permit: &Permit, grant: &DispatchGrant, arguments: &str) -> Result<Answer> {

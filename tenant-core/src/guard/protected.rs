@@ -4,6 +4,7 @@
 //! moment, each time that it is shown, confirmed or comes due.
 
 use jiff::Timestamp;
+use serde_json::{Map, Value};
 use shared::{
     command::{AccessChange, Command, Decision, Operation, Outcome, PageChange, RequestRef, RequestView, Status},
     digest::Digest,
@@ -13,7 +14,7 @@ use shared::{
 };
 
 use super::{
-    Answer, Permit, audit, load_policy,
+    Answer, Permit, audit, on_behalf_of,
     requests::Request,
     route::{Routed, route},
 };
@@ -43,6 +44,11 @@ pub trait Action {
     /// When to perform it, if not at once.
     fn due(&self) -> Option<Timestamp> {
         None
+    }
+
+    /// What the tool returns besides the outcome, such as the id of what the action makes.
+    fn facts(&self) -> Map<String, Value> {
+        Map::new()
     }
 
     fn describe(&self, _permit: &Permit) -> Result<Description> {
@@ -85,7 +91,7 @@ pub(super) fn ask(permit: &Permit, command: &Command, action: &dyn Action) -> Re
             Request::open(permit, command, action)?.outcome(permit)
         }
     };
-    answer(&outcome, &action.title())
+    answer(&outcome, action.facts(), &action.title())
 }
 
 pub(super) fn show(permit: &Permit, call: &RequestRef) -> Result<Answer> {
@@ -138,13 +144,13 @@ pub(super) fn decide(permit: &Permit, id: &RequestId, operation: Operation, deci
     if !decision.allow {
         let message = format!("{} declined it. {:.2000}", permit.caller.name, decision.note.trim());
         request.end(permit, Status::Declined, message.trim_end())?;
-        return answer(&request.outcome(permit), &title);
+        return answer(&request.outcome(permit), Map::new(), &title);
     }
     let action = prepare_again(permit, &request)?;
     if decision.shown != shown(permit, action.as_ref())? {
         refuse!(Conflict, "the site has changed since this page was shown. Read it again, then decide");
     }
-    answer(&carry_out(permit, request, action.as_ref())?, &title)
+    answer(&carry_out(permit, request, action.as_ref())?, Map::new(), &title)
 }
 
 /// Performs or schedules a request that the permit's caller stands behind.
@@ -160,13 +166,10 @@ fn carry_out(permit: &Permit, mut request: Request, action: &dyn Action) -> Resu
 
 /// Runs a schedule that has come due, as the person who agreed to it.
 pub fn run_schedule(tenant: &Tenant, site: &SiteName, id: &RequestId) -> Result<()> {
-    let db = tenant.db()?;
-    db.transaction(|| {
-        let Some(mut request) = Request::find(db, site, id)? else { return Ok(()) };
-        let (Status::Scheduled, Some(caller)) = (request.status, &request.decider.clone()) else { return Ok(()) };
-        let policy = &load_policy(db, site)?;
-        let permit = &Permit { db, site, policy, caller, console: "", now: tenant.now(), _made_by_the_guard: () };
-        let refusal = match db.transaction(|| perform_schedule(permit, &mut request)) {
+    let Some(mut request) = Request::find(tenant.db()?, site, id)? else { return Ok(()) };
+    let (Status::Scheduled, Some(caller)) = (request.status, &request.decider.clone()) else { return Ok(()) };
+    on_behalf_of(tenant, site, caller, |permit| {
+        let refusal = match permit.db.transaction(|| perform_schedule(permit, &mut request)) {
             Ok(()) => None,
             Err(Error::Refused(refusal)) => Some(refusal),
             Err(fault) => return Err(fault),
@@ -219,7 +222,15 @@ fn shown(permit: &Permit, action: &dyn Action) -> Result<String> {
     Ok(Digest::of(serde_json::to_vec(&(action.state(), permit.policy))?).as_str().to_owned())
 }
 
-fn answer(outcome: &Outcome, title: &str) -> Result<Answer> {
+fn answer(outcome: &Outcome, facts: Map<String, Value>, title: &str) -> Result<Answer> {
+    #[derive(serde::Serialize)]
+    struct Both<'a> {
+        #[serde(flatten)]
+        outcome: &'a Outcome,
+        #[serde(flatten)]
+        facts: Map<String, Value>,
+    }
+
     let request = outcome.request_id.as_ref().map(|id| format!(", request {id}")).unwrap_or_default();
-    Answer::touching(outcome, format!("{title}: {}{request}", outcome.status))
+    Answer::touching(&Both { outcome, facts }, format!("{title}: {}{request}", outcome.status))
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 use shared::{
-    access::Scope,
+    access::{Permission, Scope},
     command::{Command, Nothing, Operation, Outcome, RequestRef, RevokeRequests, Status, confirm_path},
     grant::Caller,
     ids::{RequestId, SiteName},
@@ -14,7 +14,9 @@ use super::{Action, Answer, Permit, random_id};
 use crate::{
     db::{self, Db, params},
     error::Result,
+    generation,
     jobs::Job,
+    newsletter,
     retention::{DAY, OPEN_FOR},
 };
 
@@ -188,7 +190,7 @@ impl Request {
 
 /// Agents can see and cancel these. An owner's requests are known only to owners and to whoever has the link.
 fn is_about_content(operation: Operation) -> bool {
-    operation.permission().scope() == Scope::Publish && operation != Operation::PublishImport
+    matches!(operation.permission().scope(), Scope::Publish | Scope::Audience) && operation != Operation::PublishImport
 }
 
 fn operations_about_content() -> Vec<Operation> {
@@ -230,9 +232,16 @@ pub(super) fn revoke(permit: &Permit, call: &RevokeRequests) -> Result<Answer> {
         ),
         params![permit.site, permit.now.as_millisecond(), call.actor],
     )?;
+    let has_lost = |permission| !call.role.is_some_and(|role| role.holds(permission));
     let mut cancelled = 0;
+    if has_lost(Permission::CampaignSchedule) {
+        cancelled += newsletter::abort_those_of(permit, &call.actor)?;
+    }
+    if has_lost(Permission::GenerationRequest) {
+        cancelled += generation::cancel_those_of(permit, &call.actor)?;
+    }
     for mut request in open {
-        if !call.role.is_some_and(|role| role.holds(request.operation.permission())) {
+        if has_lost(request.operation.permission()) {
             request.end(
                 permit,
                 Status::Cancelled,

@@ -3,7 +3,10 @@
 use shared::command::{Command, Nothing};
 
 use super::{Action, Answer, Permit, audit, audit_index, protected, requests};
-use crate::{admin, backup, checks, editing, error::Result, export, import, plans, reading, release, webhook};
+use crate::{
+    admin, backup, checks, editing, error::Result, export, generation, import, newsletter, plans, reading, release,
+    webhook,
+};
 
 pub enum Routed {
     Answered(Answer),
@@ -49,8 +52,23 @@ pub fn route(permit: &Permit, command: &Command) -> Result<Routed> {
 
         Command::SubmitForReview(call) => release::submit(permit, call)?.into(),
         Command::ReviewContent(call) => release::Reviewing::prepare(permit, call)?.into(),
+        Command::AcceptRecords(call) => release::Reviewing::accepting(permit, call)?.into(),
         Command::PublishContent(call) => release::Publishing::prepare(permit, call)?.into(),
         Command::UnpublishContent(call) => release::Unpublishing::prepare(permit, call)?.into(),
+
+        Command::CheckTopic(call) => generation::check_topic(permit, call)?.into(),
+        Command::GenerateIssue(call) => generation::request(permit, call)?.into(),
+        Command::CheckIssue(call) => generation::check_issue(permit, call)?.into(),
+
+        Command::GetMailingLists(_) => newsletter::mailing_lists(permit)?.into(),
+        Command::GetSubscription(call) => newsletter::subscription(permit, call)?.into(),
+        Command::SubscribeContact(call) => newsletter::ContactChange::subscribing(permit, call)?.into(),
+        Command::UnsubscribeContact(call) => newsletter::ContactChange::unsubscribing(permit, call)?.into(),
+        Command::PreviewCampaign(call) => newsletter::preview(permit, call)?.into(),
+        Command::ScheduleCampaign(call) => newsletter::Scheduling::prepare(permit, call)?.into(),
+        Command::ListCampaigns(call) => newsletter::list_campaigns(permit, call)?.into(),
+        Command::GetCampaign(call) => newsletter::get_campaign(permit, call)?.into(),
+        Command::AbortCampaign(call) => newsletter::Aborting::prepare(permit, call)?.into(),
 
         Command::GetRequest(call) => requests::get(permit, call)?.into(),
         Command::ShowRequest(call) => protected::show(permit, call)?.into(),

@@ -19,10 +19,10 @@ use self::{release::Survey, update::Update};
 use crate::{
     content::{Item, NewVersion, Origin, Text},
     db::params,
-    editing::new_item_id,
     error::{Error, Result},
     guard::{Answer, Permit},
     jobs::Job,
+    records,
 };
 
 /// Drafts are indexed once no batch has come for this long, so that indexing never slows an import down.
@@ -138,7 +138,7 @@ fn import(permit: &Permit, page: &ImportedPage, checkout: Checkout) -> Result<Ef
 }
 
 fn create(permit: &Permit, file: &NewVersion, checkout: Checkout) -> Result<Effect> {
-    let item = file.save_as_new_item(permit, &new_item_id()?)?;
+    let item = file.save_as_new_item(permit, &records::imported_id(permit, &file.text.path)?)?;
     record(permit, item.key, item.draft, checkout).map(|()| Effect::Created)
 }
 

@@ -14,7 +14,7 @@ use super::store::Step;
 use crate::{
     content::{Item, Text},
     db::params,
-    editing::{new_item_id, vet},
+    editing::{Arrivals, vet_among},
     error::{Error, Result},
     guard::Permit,
 };
@@ -25,6 +25,7 @@ const MOST_BYTES: usize = 32 * 1024 * 1024;
 pub struct Drafting<'a> {
     pub permit: &'a Permit<'a>,
     is_quick_fix: bool,
+    arrivals: Arrivals,
     created: Vec<Step>,
     changed: BTreeMap<ItemId, (Item, Text)>,
     bytes: usize,
@@ -32,14 +33,22 @@ pub struct Drafting<'a> {
 }
 
 impl<'a> Drafting<'a> {
-    pub fn new(permit: &'a Permit<'a>, is_quick_fix: bool) -> Self {
-        Self { permit, is_quick_fix, created: Vec::new(), changed: BTreeMap::new(), bytes: 0, notes: Vec::new() }
+    pub fn new(permit: &'a Permit<'a>, is_quick_fix: bool, arrivals: Arrivals) -> Self {
+        Self {
+            permit,
+            is_quick_fix,
+            arrivals,
+            created: Vec::new(),
+            changed: BTreeMap::new(),
+            bytes: 0,
+            notes: Vec::new(),
+        }
     }
 
-    pub fn create(&mut self, text: Text) -> Result<()> {
-        vet(self.permit, None, &text)?;
+    pub fn create(&mut self, id: ItemId, text: Text) -> Result<()> {
+        vet_among(self.permit, None, &text, &self.arrivals)?;
         self.bytes += text.source.len();
-        self.created.push(Step { id: new_item_id()?, base: None, is_authored: true, text });
+        self.created.push(Step { id, base: None, is_authored: true, text });
         self.refuse_excess()
     }
 
@@ -75,7 +84,7 @@ impl<'a> Drafting<'a> {
         if text == base {
             self.changed.remove(&item.id);
         } else if text != *so_far {
-            vet(self.permit, Some((item, &base)), &text)?;
+            vet_among(self.permit, Some((item, &base)), &text, &self.arrivals)?;
             self.bytes += text.source.len();
             self.changed.insert(item.id.clone(), (item.clone(), text));
         }

@@ -5,6 +5,7 @@
 
 mod drafting;
 mod progress;
+mod references;
 mod relinking;
 mod replace_all;
 mod store;
@@ -14,11 +15,13 @@ mod view;
 use serde_json::json;
 use shared::{
     command::{ApplyPlan, CreatePlan},
+    ids::ItemId,
     refuse,
 };
 
 use self::{
     drafting::Drafting,
+    references::{Newcomers, Renaming},
     store::{Plan, Step},
 };
 pub use self::{
@@ -27,7 +30,7 @@ pub use self::{
 };
 use crate::{
     content::{Item, NewVersion, Origin, Text},
-    editing::{self, expected_base, vet},
+    editing::{self, Arrivals, expected_base, vet_among},
     error::Result,
     guard::{Answer, Permit},
     reading::{policy_digest, with_cursor},
@@ -41,15 +44,19 @@ pub fn create(permit: &Permit, call: &CreatePlan) -> Result<Answer> {
         refuse!(InvalidArgument, "say why in `intent`, in at most 2,000 bytes, and keep `model` to 200");
     }
     let is_quick_fix = call.quick_fix == Some(true);
-    let mut drafting = Drafting::new(permit, is_quick_fix);
-    for (index, step) in call.create.iter().flatten().enumerate() {
-        let text = editing::new_page(permit, &step.type_name, step.path.as_ref(), &step.fields);
-        text.and_then(|text| drafting.create(text)).map_err(|error| error.about(format!("create[{index}]")))?;
+    let creates = call.create.as_deref().unwrap_or_default();
+    let Newcomers { ids, arrivals, keys } = Newcomers::of(permit, creates)?;
+    let mut drafting = Drafting::new(permit, is_quick_fix, arrivals);
+    for (index, (step, id)) in creates.iter().zip(ids).enumerate() {
+        let fields = keys.in_fields(permit.policy.types.get(&step.type_name), &step.fields);
+        let text = editing::new_page(permit, &step.type_name, step.path.as_ref(), &fields, index);
+        text.and_then(|text| drafting.create(id, text)).map_err(|error| error.about(format!("create[{index}]")))?;
     }
     for step in call.edit.iter().flatten() {
         let item = Item::load(permit, &step.id)?;
         expected_base(permit, &item, step.expected_version, is_quick_fix)?;
-        let (set, replace) = (step.set.as_ref(), step.replace.as_deref());
+        let set = step.set.as_ref().map(|set| keys.in_fields(item.content_type(permit.policy).ok(), set));
+        let (set, replace) = (set.as_ref(), step.replace.as_deref());
         drafting.change(&item, |text| editing::edited(permit, &item, text, set, replace, step.allow_shrink))?;
     }
     for step in call.moves.iter().flatten() {
@@ -70,6 +77,9 @@ pub fn create(permit: &Permit, call: &CreatePlan) -> Result<Answer> {
     }
     if steps.is_empty() {
         refuse!(InvalidArgument, "this plan would change no page.\n{}", notes.join("\n"));
+    }
+    if creates.iter().any(|step| permit.policy.types[&step.type_name].records.is_some()) {
+        notes.push("Names such as new-0001 stand for the ids that apply_plan gives out.".to_owned());
     }
     let plan = Plan::save(permit, call, &steps)?;
     let (part, next_cursor) = diff(permit, &plan.id, None)?;
@@ -108,25 +118,37 @@ fn save_drafts(permit: &Permit, plan: &Plan) -> Result<()> {
     if plan.policy_digest != policy_digest(permit.policy)? {
         refuse!(Conflict, "the site's policy has changed since this plan was made. Make it again");
     }
-    let steps = plan.unsaved_steps(permit)?;
+    let mut steps = plan.unsaved_steps(permit)?;
     if store::digest(permit, &plan.caller, &plan.intent, plan.model.as_deref(), &steps)? != plan.digest {
         refuse!(Conflict, "the stored plan no longer matches its digest. Make it again");
     }
-    for step in &steps {
-        let version = save_step(permit, plan, step).map_err(|error| error.about(&step.text.path))?;
-        plan.mark_saved(permit, &step.id, version)?;
+    vet_new_pages(permit, &steps)?;
+    let ids = Renaming::by_christening(permit, &mut steps)?;
+    for step in &mut steps {
+        ids.in_text(permit, &mut step.text)?;
+        let id = ids.of_id(&step.id);
+        let version = save_step(permit, plan, id, step).map_err(|error| error.about(&step.text.path))?;
+        plan.mark_saved(permit, step, id, version)?;
     }
     plan.mark_applied(permit)
 }
 
-fn save_step(permit: &Permit, plan: &Plan, step: &Step) -> Result<u32> {
+/// Their paths or URLs may have been taken since the plan was made.
+fn vet_new_pages(permit: &Permit, steps: &[Step]) -> Result<()> {
+    let new = || steps.iter().filter(|step| step.base.is_none());
+    let arrival = |step: &Step| Some((step.id.clone(), permit.policy.place(&step.text.path)?.type_name.clone()));
+    let arrivals: Arrivals = new().filter_map(arrival).collect();
+    new().try_for_each(|Step { text, .. }| {
+        vet_among(permit, None, text, &arrivals).map_err(|error| error.about(&text.path))
+    })
+}
+
+fn save_step(permit: &Permit, plan: &Plan, id: &ItemId, step: &Step) -> Result<u32> {
     let Some(base) = step.base else {
-        // Its path or URL may have been taken since.
-        vet(permit, None, &step.text)?;
         let version = NewVersion { plan: Some(&plan.id), ..NewVersion::first(&step.text, Origin::Plan) };
-        return Ok(version.save_as_new_item(permit, &step.id)?.draft);
+        return Ok(version.save_as_new_item(permit, id)?.draft);
     };
-    let item = Item::load(permit, &step.id)?;
+    let item = Item::load(permit, id)?;
     if item.base(plan.is_quick_fix) != Some(base) {
         refuse!(Conflict, "it has changed since this plan was made. Nothing was saved: make the plan again");
     }

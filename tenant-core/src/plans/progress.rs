@@ -3,7 +3,11 @@
 //! This is read from the versions, reviews and requests themselves, so it can't fall out of step with them.
 
 use serde_json::{Value, json};
-use shared::{command::Status, ids::PlanId};
+use shared::{
+    command::{Status, VersionRef},
+    ids::PlanId,
+    policy::ContentType,
+};
 
 use super::saved_versions;
 use crate::{
@@ -13,6 +17,7 @@ use crate::{
     guard::{Permit, requests::Request},
     public_copy,
     reading::without_nulls,
+    records::{Lifecycle, Standing},
 };
 
 /// A larger plan is published by its id.
@@ -22,7 +27,7 @@ pub fn progress(permit: &Permit, id: &PlanId) -> Result<Value> {
     let versions = saved_versions(permit, id)?;
     let counts: Option<[usize; 4]> = permit.db.row(
         "SELECT count(*) FILTER (WHERE draft > saved AND live IS NOT saved),
-             count(*) FILTER (WHERE verdict = 'submitted'), count(*) FILTER (WHERE verdict = 'approved'),
+             count(*) FILTER (WHERE verdict = 'submitted'), count(*) FILTER (WHERE verdict IN ('approved', 'accepted')),
              count(*) FILTER (WHERE verdict = 'rejected')
          FROM plan_steps JOIN items ON items.site = plan_steps.site AND id = item_id
          LEFT JOIN reviews ON item = key AND version = saved
@@ -32,6 +37,8 @@ pub fn progress(permit: &Permit, id: &PlanId) -> Result<Value> {
     let [edited_since, submitted, approved, rejected] = counts.unwrap_or_default();
     let live = live_pages(permit, id)?;
     let request = Request::open_for_plan(permit, id)?.map(|request| request.outcome(permit));
+    let records = proposals(permit, &versions)?;
+    let are_any = |lifecycle| records.iter().any(|record| record.lifecycle == lifecycle);
     let rules = &permit.policy.review;
     let (status, next) = match request.as_ref().map(|request| request.status) {
         _ if live == versions.len() && public_copy::is_pending(permit.db, permit.site)? => {
@@ -45,6 +52,12 @@ pub fn progress(permit: &Permit, id: &PlanId) -> Result<Value> {
             "Some pages have later versions. Publish by plan_id, or name the current ones from list_content.",
         ),
         None if rejected > 0 => ("rejected", "Read the note in get_overview, edit the pages, and submit them again."),
+        None if are_any(Lifecycle::Proposed) => {
+            ("proposed", "The records are saved as proposals. A publisher calls accept_records with this plan_id.")
+        }
+        None if records.len() == versions.len() && permit.policy.generation.is_some() => {
+            ("accepted", "The records are accepted, and nothing is generated. Call check_topic with a topic's id.")
+        }
         None if submitted > 0 => ("awaiting_review", "A publisher answers with review_content and this plan_id."),
         None if (rules.required || rules.second_person) && approved < versions.len() => {
             ("applied", "The drafts are saved, and nothing is live. Call submit_for_review with this plan_id.")
@@ -59,12 +72,23 @@ pub fn progress(permit: &Permit, id: &PlanId) -> Result<Value> {
         "status": status,
         "pages": versions.len(),
         "items": (versions.len() <= MOST_VERSIONS_LISTED).then_some(&versions),
+        "records": (1..=MOST_VERSIONS_LISTED).contains(&records.len()).then_some(&records),
         "edited_since": (edited_since > 0).then_some(edited_since),
         "request_id": request.as_ref().map(|request| &request.request_id),
         "confirm_url": request.as_ref().map(|request| &request.confirm_url),
         "warning": riders(permit, id)?,
         "next": next,
     })))
+}
+
+/// Those of the plan's pages that have to be accepted.
+fn proposals(permit: &Permit, versions: &[VersionRef]) -> Result<Vec<Standing>> {
+    if !permit.policy.types.values().any(ContentType::is_proposed) {
+        return Ok(Vec::new());
+    }
+    let ids: Vec<_> = versions.iter().map(|version| &version.id).collect();
+    let items = Item::readable(permit, "id IN (SELECT value FROM json_each(?3)) ORDER BY key", params![ids])?;
+    items.iter().filter(|item| item.is_proposed(permit.policy)).map(|item| Standing::of(permit, item)).collect()
 }
 
 /// Warns of the unpublished changes that the plan builds on, since they would go live with it.
@@ -74,6 +98,7 @@ pub fn riders(permit: &Permit, id: &PlanId) -> Result<Option<String>> {
          FROM plan_steps CROSS JOIN items ON items.site = plan_steps.site AND id = item_id
          CROSS JOIN versions ON item = key AND number = base
          WHERE plan_steps.site = ? AND plan_steps.plan = ? AND base > coalesce(live, 0)
+           AND NOT EXISTS (SELECT 1 FROM reviews WHERE reviews.item = key AND version = base AND verdict = 'accepted')
            AND type IN (SELECT value FROM json_each(?))",
         params![permit.site, id, readable_types(permit.policy)],
     )?;

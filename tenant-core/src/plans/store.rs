@@ -121,10 +121,12 @@ impl Plan {
         steps.filter_map(Result::transpose).collect()
     }
 
-    pub fn mark_saved(&self, permit: &Permit, item: &ItemId, version: u32) -> Result<()> {
+    /// A new record's id is not the one that its step had.
+    pub fn mark_saved(&self, permit: &Permit, step: &Step, id: &ItemId, version: u32) -> Result<()> {
         permit.db.run(
-            "UPDATE plan_steps SET saved = ?, source = NULL WHERE site = ? AND plan = ? AND item_id = ?",
-            params![version, permit.site, self.id, item],
+            "UPDATE plan_steps SET item_id = ?, path = ?, saved = ?, source = NULL
+             WHERE site = ? AND plan = ? AND item_id = ?",
+            params![id, step.text.path, version, permit.site, self.id, step.id],
         )
     }
 

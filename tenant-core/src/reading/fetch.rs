@@ -15,6 +15,7 @@ use crate::{
     editing::section_span,
     error::Result,
     guard::{Answer, Permit},
+    records::Lifecycle,
     release,
 };
 
@@ -45,6 +46,9 @@ pub fn fetch(permit: &Permit, call: &Fetch) -> Result<Answer> {
     metadata.extend(
         release::review_of(permit, &item, item.draft)?.map(|review| ("review".to_owned(), serde_json::json!(review))),
     );
+    if content_type.is_proposed() {
+        metadata.insert("lifecycle".to_owned(), Lifecycle::of(permit, &item)?.to_string().into());
+    }
     if call.section.is_none() && call.cursor.is_none() {
         let names = content_type.fields_that_allow(Allow::Read).map(|(name, _)| name.as_str());
         let fields = names

@@ -1,14 +1,18 @@
 //! What is waiting for someone.
 
-use shared::command::{CopyState, Overview, PageEntry, RequestEntry, RequestTime, Status};
+use shared::{
+    command::{CopyState, Overview, PageEntry, RequestEntry, RequestTime, Status},
+    policy::ContentType,
+};
 
 use super::list::entry;
 use crate::{
     content::{Item, Lineage, readable_types},
     db::params,
     error::Result,
+    generation,
     guard::{Answer, Permit, requests::Request},
-    jobs, public_copy, release,
+    jobs, newsletter, public_copy, release,
 };
 
 const LISTED: usize = 25;
@@ -16,7 +20,13 @@ const MOST_REQUESTS: usize = 100;
 
 pub fn overview(permit: &Permit) -> Result<Answer> {
     let Permit { db, site, policy, now, .. } = *permit;
-    let is_waiting = "live IS NOT draft";
+    // Most records are never published: once accepted, they wait for nothing.
+    let is_waiting = match policy.types.values().any(ContentType::is_proposed) {
+        true => {
+            "live IS NOT draft AND NOT EXISTS (SELECT 1 FROM reviews WHERE item = key AND version = draft AND verdict = 'accepted')"
+        }
+        false => "live IS NOT draft",
+    };
     let drafts = Item::readable(
         permit,
         &format!("{is_waiting} ORDER BY conflicted DESC, updated_at DESC LIMIT ?3"),
@@ -53,6 +63,7 @@ pub fn overview(permit: &Permit) -> Result<Answer> {
         more_requests: more_requests.then(|| "only those that are due soonest are listed".to_owned()),
         recently_ended: with_status(&|status| !matches!(status, Status::Pending | Status::Scheduled), 10)?,
         failing_jobs: jobs::failing(db, site)?,
+        needs_attention: [newsletter::troubles(permit)?, generation::troubles(permit)?].concat(),
         public_copy: if public_copy::is_pending(db, site)? { CopyState::Pending } else { CopyState::UpToDate },
     })
 }

@@ -24,11 +24,15 @@ pub fn describe_site(permit: &Permit) -> Result<Answer> {
     })
 }
 
-pub fn disabled_by(Policy { actions, types, .. }: &Policy) -> Vec<Operation> {
+pub fn disabled_by(Policy { actions, types, generation, newsletter, .. }: &Policy) -> Vec<Operation> {
     let any_type = |access| types.values().any(|known| known.fields_that_allow(access).next().is_some());
     let (creates, writes) = (any_type(Allow::Create), any_type(Allow::Write));
-    let reviews = actions.approve.max(actions.reject) != Consent::Off;
+    let reviews = actions.has_reviews();
     let (publishes, unpublishes) = (actions.publish != Consent::Off, actions.unpublish != Consent::Off);
+    let (generates, mails) = (generation.is_some(), newsletter.is_some());
+    let accepts = !actions.accept.is_off() && types.values().any(ContentType::is_proposed);
+    let [sends, aborts, subscribes] =
+        [actions.send, actions.abort, actions.contacts].map(|action| mails && !action.is_off());
     let uses = [
         (Operation::CreateDraft, creates),
         (Operation::EditContent, writes),
@@ -39,7 +43,20 @@ pub fn disabled_by(Policy { actions, types, .. }: &Policy) -> Vec<Operation> {
         (Operation::ReviewContent, reviews),
         (Operation::PublishContent, publishes),
         (Operation::UnpublishContent, unpublishes),
-        (Operation::CancelRequest, reviews || publishes || unpublishes),
+        (Operation::CancelRequest, reviews || publishes || unpublishes || aborts || subscribes),
+        (Operation::AcceptRecords, accepts),
+        (Operation::CheckTopic, generates),
+        (Operation::GenerateIssue, generates),
+        (Operation::CheckIssue, generates),
+        (Operation::GetMailingLists, mails),
+        (Operation::GetSubscription, mails),
+        (Operation::SubscribeContact, subscribes),
+        (Operation::UnsubscribeContact, subscribes),
+        (Operation::PreviewCampaign, mails),
+        (Operation::ScheduleCampaign, sends),
+        (Operation::ListCampaigns, mails),
+        (Operation::GetCampaign, mails),
+        (Operation::AbortCampaign, aborts),
     ];
     uses.into_iter().filter(|(_, has_use)| !has_use).map(|(operation, _)| operation).collect()
 }

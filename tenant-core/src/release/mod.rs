@@ -4,6 +4,7 @@ mod describe;
 mod publish;
 mod review;
 mod subtleties;
+mod time;
 mod unpublish;
 
 use std::collections::HashSet;
@@ -14,6 +15,7 @@ pub use self::{
     describe::{Describer, Shown},
     publish::Publishing,
     review::{Reviewing, review_of, submit, unsettled_reviews},
+    time::future_time,
     unpublish::Unpublishing,
 };
 use crate::{content::Item, db::params, error::Result, guard::Permit, plans};
@@ -69,7 +71,7 @@ pub fn pages_named<'a>(mut items: impl ExactSizeIterator<Item = &'a Item>) -> St
 
 const LONGEST_NOTE: usize = 2_000;
 
-fn checked_note(name: &str, note: &str) -> Result<String> {
+pub fn checked_note(name: &str, note: &str) -> Result<String> {
     if note.chars().count() > LONGEST_NOTE {
         refuse!(InvalidArgument, "shorten `{name}` to {LONGEST_NOTE} characters");
     }

@@ -2,15 +2,11 @@
 
 use std::collections::HashSet;
 
-use jiff::{
-    Timestamp, ZonedDateTime,
-    fmt::temporal::DateTimeParser,
-    tz::{Disambiguation, TimeZone},
-};
+use jiff::{Timestamp, ZonedDateTime};
 use page_source::Address;
 use shared::{access::Channel, command::Publish, policy::Consent, refuse};
 
-use super::{Chosen, Describer, Shown, choose, live_state, pages_named, review};
+use super::{Chosen, Describer, Shown, choose, future_time, live_state, pages_named, review};
 use crate::{
     checks::{Checker, Finding},
     content::{
@@ -19,10 +15,10 @@ use crate::{
     },
     error::Result,
     guard::{Action, Description, Performed, Permit},
-    retention::DAY,
 };
 
-const FURTHEST_SCHEDULE_DAYS: i32 = 5 * 366;
+const TIME_ADVICE: &str =
+    "`at` needs a date, a time and a zone, such as 2031-03-03T09:00[Asia/Tokyo] or 2031-03-03T09:00+09:00";
 
 pub struct Publishing {
     /// Without the versions that are live already.
@@ -34,7 +30,7 @@ pub struct Publishing {
 
 impl Publishing {
     pub fn prepare(permit: &Permit, call: &Publish) -> Result<Self> {
-        let at = call.at.as_deref().map(|at| release_time(at, permit.now)).transpose()?;
+        let at = call.at.as_deref().map(|at| future_time(at, permit.now, TIME_ADVICE)).transpose()?;
         let mut pages = choose(permit, call.items.as_deref(), call.plan_id.as_ref())?;
         pages.retain(|page| page.item.live != Some(page.version));
         let checker = Checker::of_release(permit, pages.iter().map(|page| (page.item.key, page.version)).collect());
@@ -166,29 +162,4 @@ fn introduced(permit: &Permit, checker: &Checker, Chosen { item, version }: &Cho
     let known = known.into_iter().flatten().map(|number| item.version(permit, number)).collect::<Result<Vec<_>>>()?;
     let known: Vec<_> = known.iter().map(|version| &version.text).collect();
     checker.introduced(item, &known, &item.version(permit, *version)?.text)
-}
-
-fn release_time(text: &str, now: Timestamp) -> Result<ZonedDateTime> {
-    const EXAMPLES: &str = "such as 2031-03-03T09:00[Asia/Tokyo] or 2031-03-03T09:00+09:00";
-    let text = text.trim();
-    // A time that a change of the clocks skips or repeats is not guessed at.
-    let parser = DateTimeParser::new().disambiguation(Disambiguation::Reject);
-    let parsed = if text.contains('[') {
-        parser.parse_zoned_datetime(text)
-    } else {
-        let offset = parser.parse_pieces(text).ok().and_then(|pieces| pieces.to_numeric_offset());
-        parser.parse_timestamp(text).map(|at| at.to_zoned_datetime(offset.map_or(TimeZone::UTC, TimeZone::fixed)))
-    };
-    match parsed {
-        Ok(at) if at.timestamp() <= now => {
-            refuse!(InvalidArgument, "`at` has passed: it is now {now:.0}. Leave it out to publish at once")
-        }
-        Ok(at) if at.timestamp() > now + DAY * FURTHEST_SCHEDULE_DAYS => {
-            refuse!(InvalidArgument, "`at` is more than five years from now, {now:.0}")
-        }
-        Ok(at) => Ok(at),
-        Err(error) => {
-            refuse!(InvalidArgument, "`at` needs a date, a time and a zone, {EXAMPLES}.\n{:.300}", error.to_string())
-        }
-    }
 }

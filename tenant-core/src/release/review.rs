@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::json;
 use shared::{
-    command::{Review, ReviewContent, ReviewEntry, Stage, Submit, Verdict},
+    command::{AcceptRecords, Review, ReviewContent, ReviewEntry, Stage, Submit, Verdict},
     ids::{ActorId, ItemId, PagePath},
     policy::Consent,
     refuse,
@@ -15,6 +15,7 @@ use crate::{
     content::{Item, Lineage, readable_types},
     db::{self, params},
     error::Result,
+    generation,
     guard::{Action, Answer, Description, Performed, Permit},
 };
 
@@ -49,7 +50,8 @@ fn stored_review(permit: &Permit, item: i64, version: u32) -> Result<Option<Row>
 pub fn unsettled_reviews(permit: &Permit, limit: usize) -> Result<(Vec<ReviewEntry>, usize)> {
     let rows: Vec<(i64, ItemId, PagePath, u32, usize)> = permit.db.rows(
         "SELECT key, id, path, version, count(*) OVER () FROM reviews CROSS JOIN items ON key = item
-         WHERE reviews.site = ? AND version >= draft AND version IS NOT live AND type IN (SELECT value FROM json_each(?))
+         WHERE reviews.site = ? AND version >= draft AND version IS NOT live AND verdict <> 'accepted'
+           AND type IN (SELECT value FROM json_each(?))
          ORDER BY verdict = 'submitted' DESC, created_at DESC LIMIT ?",
         params![permit.site, readable_types(permit.policy), limit],
     )?;
@@ -62,7 +64,7 @@ pub fn unsettled_reviews(permit: &Permit, limit: usize) -> Result<(Vec<ReviewEnt
 }
 
 pub fn submit(permit: &Permit, call: &Submit) -> Result<Answer> {
-    if permit.policy.actions.approve.max(permit.policy.actions.reject) == Consent::Off {
+    if !permit.policy.actions.has_reviews() {
         refuse!(Forbidden, "this site's policy has reviews off. Ask a publisher to publish the version");
     }
     let note = checked_note("note", call.note.as_deref().unwrap_or_default())?;
@@ -73,7 +75,7 @@ pub fn submit(permit: &Permit, call: &Submit) -> Result<Answer> {
             Some(Stage::Rejected) => {
                 refuse!(Conflict, "{} was rejected at that version. Edit it, then submit the new one", page.item.path)
             }
-            Some(Stage::Approved) => {}
+            Some(Stage::Approved | Stage::Accepted) => {}
             _ => record(permit, page, Stage::Submitted, &note)?,
         }
     }
@@ -95,7 +97,12 @@ pub(super) fn require_approval(permit: &Permit, page: &Chosen) -> Result<()> {
         Some(Row { status: Stage::Rejected, by, .. }) => {
             refuse!(Conflict, "{by} rejected version {version} of {path}. Edit it, or have it approved")
         }
-        Some(Row { status: Stage::Approved, actor, by, .. }) => require_second_person(permit, page, &actor, &by),
+        Some(Row { status: Stage::Approved | Stage::Accepted, actor, by, .. }) => {
+            require_second_person(permit, page, &actor, &by)
+        }
+        _ if page.item.is_proposed(permit.policy) => {
+            refuse!(Forbidden, "version {version} of {path} is only proposed. Use accept_records first")
+        }
         _ if rules.required || rules.second_person => {
             refuse!(
                 Forbidden,
@@ -122,8 +129,7 @@ fn require_second_person(permit: &Permit, Chosen { item, version }: &Chosen, id:
 }
 
 pub struct Reviewing {
-    pages: Vec<Chosen>,
-    verdict: Verdict,
+    pages: Vec<(Chosen, Stage)>,
     note: String,
 }
 
@@ -133,56 +139,97 @@ impl Reviewing {
         if call.decision == Verdict::Reject && note.is_empty() {
             refuse!(InvalidArgument, "give a `note` that tells the authors why");
         }
-        Ok(Self { pages: choose(permit, call.items.as_deref(), call.plan_id.as_ref())?, verdict: call.decision, note })
+        let pages = choose(permit, call.items.as_deref(), call.plan_id.as_ref())?.into_iter().map(|page| {
+            let stage = match call.decision {
+                Verdict::Reject => Stage::Rejected,
+                Verdict::Approve if page.item.is_proposed(permit.policy) => Stage::Accepted,
+                Verdict::Approve => Stage::Approved,
+            };
+            (page, stage)
+        });
+        Ok(Self { pages: pages.collect(), note })
+    }
+
+    /// Accepting is approving, of proposed records alone.
+    pub fn accepting(permit: &Permit, AcceptRecords { items, plan_id }: &AcceptRecords) -> Result<Self> {
+        let call =
+            ReviewContent { items: items.clone(), plan_id: plan_id.clone(), decision: Verdict::Approve, note: None };
+        let mut reviewing = Self::prepare(permit, &call)?;
+        let others = reviewing.pages.extract_if(.., |(_, stage)| *stage != Stage::Accepted).count();
+        if reviewing.pages.is_empty() || others > 0 && items.is_some() {
+            refuse!(InvalidArgument, "only proposed records are accepted. Approve other pages with review_content");
+        }
+        Ok(reviewing)
     }
 
     fn named(&self) -> String {
-        pages_named(self.pages.iter().map(|page| &page.item))
+        pages_named(self.pages.iter().map(|(page, _)| &page.item))
+    }
+
+    fn all_become(&self, wanted: Stage) -> bool {
+        self.pages.iter().all(|(_, stage)| *stage == wanted)
     }
 }
 
 impl Action for Reviewing {
     fn consent(&self, permit: &Permit) -> Consent {
-        match self.verdict {
-            Verdict::Approve => permit.policy.actions.approve,
-            Verdict::Reject => permit.policy.actions.reject,
-        }
+        let actions = &permit.policy.actions;
+        let consents = self.pages.iter().map(|(_, stage)| match stage {
+            Stage::Accepted => actions.accept,
+            Stage::Rejected => actions.reject,
+            Stage::Approved | Stage::Submitted => actions.approve,
+        });
+        consents.min().unwrap_or_default()
     }
 
     fn title(&self) -> String {
-        format!("{} {}", if self.verdict == Verdict::Approve { "Approve" } else { "Reject" }, self.named())
+        let verb = if self.all_become(Stage::Rejected) {
+            "Reject"
+        } else if self.all_become(Stage::Accepted) {
+            "Accept"
+        } else {
+            "Approve"
+        };
+        format!("{verb} {}", self.named())
     }
 
     fn state(&self) -> String {
-        live_state(self.pages.iter().map(|page| &page.item))
+        live_state(self.pages.iter().map(|(page, _)| &page.item))
     }
 
     fn describe(&self, permit: &Permit) -> Result<Description> {
         let mut describer = Describer::new(permit, Shown::PermittedFields);
-        let changes =
-            self.pages.iter().map(|page| describer.version(&page.item, page.version)).collect::<Result<_>>()?;
+        let changes = self.pages.iter().map(|(Chosen { item, version }, stage)| {
+            let mut change = describer.version(item, *version)?;
+            change.warnings.extend(generation::doubts(permit, item, *version)?.iter().map(ToString::to_string));
+            if *stage == Stage::Accepted {
+                change.effect = format!("Version {version} of {} is accepted", item.id);
+            }
+            Ok(change)
+        });
+        let lead = match self.all_become(Stage::Accepted) {
+            true => "This publishes nothing, and generates nothing.",
+            false => "This publishes nothing. Below is what publishing would change.",
+        };
         let note = (!self.note.is_empty()).then(|| format!("The note for the authors: {}", self.note));
-        let details =
-            ["This publishes nothing. Below is what publishing would change.".to_owned()].into_iter().chain(note);
-        Ok(Description { details: details.collect(), changes })
+        let details = [lead.to_owned()].into_iter().chain(note).collect();
+        Ok(Description { details, changes: changes.collect::<Result<_>>()? })
     }
 
     fn perform(&self, permit: &Permit) -> Result<Performed> {
-        for page in &self.pages {
-            if self.verdict == Verdict::Approve {
+        for (page, stage) in &self.pages {
+            if *stage != Stage::Rejected {
                 require_second_person(permit, page, &permit.caller.actor, &permit.caller.name)?;
             }
-            record(
-                permit,
-                page,
-                if self.verdict == Verdict::Approve { Stage::Approved } else { Stage::Rejected },
-                &self.note,
-            )?;
+            record(permit, page, *stage, &self.note)?;
         }
-        Ok(match self.verdict {
-            Verdict::Approve => format!("Approved {}. Nothing is live until publish_content.", self.named()),
-            Verdict::Reject => format!("Rejected {}.", self.named()),
-        }
-        .into())
+        let message = if self.all_become(Stage::Rejected) {
+            format!("Rejected {}.", self.named())
+        } else if self.all_become(Stage::Accepted) {
+            format!("Accepted {}. Nothing is generated or published by that.", self.named())
+        } else {
+            format!("Approved {}. Nothing is live until publish_content.", self.named())
+        };
+        Ok(message.into())
     }
 }

@@ -10,6 +10,7 @@ use crate::{
     },
     error::Result,
     guard::{Action, Description, Performed, Permit},
+    newsletter,
 };
 
 pub struct Unpublishing {
@@ -49,7 +50,9 @@ impl Action for Unpublishing {
     fn describe(&self, permit: &Permit) -> Result<Description> {
         let describer = Describer::new(permit, Shown::PermittedFields);
         let changes = self.items.iter().map(|item| describer.removal(item)).collect::<Result<_>>()?;
-        Ok(Description { details: vec![format!("The reason given: {}", self.reason)], changes })
+        let mut details = vec![format!("The reason given: {}", self.reason)];
+        details.extend(newsletter::still_going_out(permit, &self.items)?);
+        Ok(Description { details, changes })
     }
 
     fn perform(&self, permit: &Permit) -> Result<Performed> {
@@ -59,6 +62,7 @@ impl Action for Unpublishing {
                 .into());
         }
         self.items.iter().try_for_each(|item| live::release(permit, item, None, ReleasedBy::Person))?;
-        Ok(format!("Unpublished {}. The reason given: {}", pages_named(self.items.iter()), self.reason).into())
+        let mail = newsletter::still_going_out(permit, &self.items)?.map(|warning| warning + " ").unwrap_or_default();
+        Ok(format!("Unpublished {}. {mail}The reason given: {}", pages_named(self.items.iter()), self.reason).into())
     }
 }

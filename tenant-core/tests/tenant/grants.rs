@@ -31,7 +31,7 @@ fn a_good_grant_is_accepted_under_either_trusted_key() {
     let world = World::with(&[]);
     for seed in [1, 2] {
         let signed = good_grant(&world).encode(|message| key(seed).sign(message)).unwrap();
-        says(world.tenant.call(&signed, ARGUMENTS).unwrap(), &["en/new.md"]);
+        says(pollster::block_on(world.tenant.call(&signed, ARGUMENTS)).unwrap(), &["en/new.md"]);
     }
 }
 
@@ -51,7 +51,10 @@ fn a_forged_grant_is_refused() {
         String::new(),
     ];
     for forgery in forgeries {
-        says(world.tenant.call(&forgery, ARGUMENTS).unwrap_err(), &["UNAUTHENTICATED", "not signed"]);
+        says(
+            pollster::block_on(world.tenant.call(&forgery, ARGUMENTS)).unwrap_err(),
+            &["UNAUTHENTICATED", "not signed"],
+        );
     }
     assert_eq!(world.sqlite.dump(), "");
 }

@@ -7,6 +7,7 @@ mod checks;
 mod code;
 mod console;
 mod editing;
+mod editorial;
 mod grants;
 mod import;
 mod plans;

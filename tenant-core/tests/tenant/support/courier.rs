@@ -1,21 +1,42 @@
 use std::{
     cell::{Cell, RefCell},
-    pin::Pin,
+    future::{poll_fn, ready},
     rc::Rc,
+    task::Poll,
 };
 
-use tenant_core::webhook::{Courier, Delivery};
+use jiff::{SignedDuration, Timestamp};
+use tenant_core::outbound::{Courier, Pending, Request, Response};
 
-/// Keeps what is posted. Until it is given a status, nobody answers.
+type Server = Box<dyn Fn(&Request) -> Pending<Option<Response>>>;
+
+/// Keeps what is sent. Until it is given a status or a server, nobody answers.
 #[derive(Clone, Default)]
 pub struct Mailbox {
-    pub deliveries: Rc<RefCell<Vec<Delivery>>>,
+    pub deliveries: Rc<RefCell<Vec<Request>>>,
     pub status: Rc<Cell<Option<u16>>>,
+    pub server: Rc<RefCell<Option<Server>>>,
+    pub clock: Rc<Cell<Timestamp>>,
 }
 
 impl Courier for Mailbox {
-    fn post(&self, delivery: Delivery) -> Pin<Box<dyn Future<Output = Option<u16>>>> {
-        self.deliveries.borrow_mut().push(delivery);
-        Box::pin(std::future::ready(self.status.get()))
+    fn send(&self, request: Request) -> Pending<Option<Response>> {
+        let answer = self.server.borrow().as_ref().map(|server| server(&request));
+        self.deliveries.borrow_mut().push(request);
+        answer.unwrap_or_else(|| Box::pin(ready(self.status.get().map(|status| Response { status, body: None }))))
     }
+
+    fn pause(&self, time: SignedDuration) -> Pending<()> {
+        self.clock.set(self.clock.get() + time);
+        Box::pin(take_turns())
+    }
+}
+
+/// Lets whatever else is under way go on.
+pub fn take_turns() -> impl Future<Output = ()> {
+    let mut has_waited = false;
+    poll_fn(move |context| {
+        context.waker().wake_by_ref();
+        if std::mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending }
+    })
 }

@@ -21,7 +21,7 @@ use shared::{
     policy::Policy,
     refusal::{Code, Refusal},
 };
-use tenant_core::{Config, GrantKeys, Tenant};
+use tenant_core::{Config, GrantKeys, Tenant, outbound::Providers};
 
 use self::{courier::Mailbox, kv::Kv, sqlite::Memory};
 
@@ -58,11 +58,19 @@ impl World {
     }
 
     pub fn new(is_production: bool) -> Self {
+        Self::with_secret(is_production, "", "")
+    }
+
+    /// The Worker has this one secret.
+    pub fn with_secret(is_production: bool, name: &str, secret: &str) -> Self {
         let clock = Rc::new(Cell::new("2031-03-01T12:00:00Z".parse().unwrap()));
-        let (sqlite, now, mailbox) = (Memory::new(), clock.clone(), Mailbox::default());
+        let (sqlite, now, mailbox) =
+            (Memory::new(), clock.clone(), Mailbox { clock: clock.clone(), ..Mailbox::default() });
         let keys = [1, 2].map(|seed| URL_SAFE_NO_PAD.encode(key(seed).public_key()));
+        let id = "teas".parse().unwrap();
         let config = Config {
-            id: "teas".parse().unwrap(),
+            providers: Providers::of(&id, is_production, |wanted| (wanted == name).then(|| secret.to_owned())),
+            id,
             grant_keys: GrantKeys::parse(&keys.join(", ")).unwrap(),
             is_production,
             clock: Box::new(move || now.get()),
@@ -110,9 +118,13 @@ impl World {
         }
     }
 
+    pub fn sign(&self, grant: &DispatchGrant) -> String {
+        grant.encode(|message| self.key.sign(message)).unwrap()
+    }
+
     pub fn send(&self, grant: &DispatchGrant, arguments: &str) -> Reply {
-        let signed = grant.encode(|message| self.key.sign(message)).unwrap();
-        self.tenant.call(&signed, arguments).map(|json| serde_json::from_str(&json).unwrap())
+        pollster::block_on(self.tenant.call(&self.sign(grant), arguments))
+            .map(|json| serde_json::from_str(&json).unwrap())
     }
 
     pub fn through(&self, channel: Channel, who: &str, operation: &str, arguments: Value) -> Reply {

@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use shared::refusal::{Code, Refusal};
+
+use crate::refusal::{Code, Refusal};
 
 /// ASCII only: Unicode has look-alikes, and case folding that would turn one address into another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,7 +27,17 @@ impl FromStr for Email {
             Some((local, domain)) if text.len() <= 254 && is_part(local) && is_part(domain) => {
                 Ok(Self(text.trim().to_ascii_lowercase()))
             }
-            _ => Err(Code::InvalidArgument.because("an email address is ASCII, and looks like name@example.com")),
+            _ => Err(Code::InvalidArgument.because("an email address is ASCII, with a name, an at sign and a domain")),
         }
     }
+}
+
+/// The text, less each word that may be an address.
+pub fn without_addresses(text: &str) -> String {
+    let words =
+        text.split_inclusive(char::is_whitespace).map(|word| match word.contains('@') || word.contains("%40") {
+            true => ["[address]", &word[word.trim_end().len()..]].concat(),
+            false => word.to_owned(),
+        });
+    words.collect()
 }
