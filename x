@@ -93,7 +93,7 @@ build_cli() { # cargo's profile, and the folder that it builds in
 }
 
 build_for_deploying() {
-  build_workers "$quick" public # Cargo.toml says why
+  build_workers --release public # Cargo.toml says why
   build_workers '--profile dist' private tenant
   build_cli release release
 }

@@ -3,8 +3,8 @@
 use shared::{mcp::Reply, refusal::Refusal};
 
 pub trait Request {
-    fn method(&self) -> String;
-    fn url(&self) -> String;
+    fn method(&self) -> &str;
+    fn url(&self) -> &str;
     /// By its lower-case name.
     fn header(&self, name: &str) -> Option<String>;
     /// `None` as soon as it is known to be longer than an MCP request may be.

@@ -28,9 +28,9 @@ async fn route(store: &impl Store, cache: &Cache, request: &impl Request) -> Res
         let refusal = Code::QuotaExceeded.because("too many calls from this address. Wait a minute");
         return Ok(Response::from(refusal).with_header("retry-after", rate::PERIOD_SECONDS));
     }
-    let (name, base, path) = split_url(&url)?;
+    let (name, base, path) = split_url(url)?;
     let site = Site { name: &name, store, cache, now_ms: request.received_at_ms() };
-    match (method.as_str(), path) {
+    match (method, path) {
         ("POST", "/mcp" | "/mcp/") => {
             let body = request.body().await;
             let Some(body) = body.map_err(|_| Code::InvalidArgument.because("the request's body broke off"))? else {

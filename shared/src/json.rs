@@ -119,7 +119,11 @@ impl<'a> Object<'a> {
     }
 
     pub fn text(&mut self, key: &'static str, text: &str) -> &mut Self {
-        push_quoted(self.key(key), text.as_bytes());
+        self.utf8(key, text.as_bytes())
+    }
+
+    pub fn utf8(&mut self, key: &'static str, text: &[u8]) -> &mut Self {
+        push_quoted(self.key(key), text);
         self
     }
 

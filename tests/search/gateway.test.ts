@@ -116,6 +116,19 @@ test("bad requests get clear errors, and the gateway goes on", async () => {
   assert.doesNotMatch(bench.logs.join(), /panic/i);
 });
 
+test("the call after a panic is answered", async () => {
+  await bench.addSite("broken", folderWith(FILES));
+  const kv = await bench.kv();
+  const key = await eventually(async () => `broken/blobs/${JSON.parse((await kv.get("broken/manifest"))!).generations[0].segments[0].blob}`);
+  const segment = Buffer.from((await kv.get(key, "arrayBuffer"))!);
+  // The eighth of its nine rows is the dictionary, whose reader trusts it.
+  const [start, end] = [7, 8].map((row) => 40 + segment.readUInt32LE(4 * row));
+  await kv.put(key, new Uint8Array(segment.fill(0x3f, start + 16, end - 20)));
+  const call = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "search", arguments: { query: "steep" } } });
+  assert.equal((await post(call, {}, "/sites/broken/mcp")).status, 500);
+  assert.equal((await agent.search("steep")).length, 1);
+});
+
 test("a web page may call it", async () => {
   const { status, headers } = await fetch(bench.publicMcp, { method: "OPTIONS" });
   assert.deepEqual([status, headers.get("access-control-allow-origin")], [204, "*"]);
@@ -126,8 +139,8 @@ test("a web page may call it", async () => {
 test("site reindex restores a namespace that was emptied", async () => {
   const kv = await bench.kv();
   for (const { name } of (await kv.list()).keys) await kv.delete(name);
-  await succeeds(bench.cli(["site", "reindex"]));
-  await eventually(async () => assert.equal((await kv.list()).keys.length, 3));
+  await succeeds(bench.cli(["site", "reindex", "--site", "default"]));
+  await eventually(async () => assert.equal((await kv.list({ prefix: "default/" })).keys.length, 3));
   assert.equal((await agent.search("steep")).length, 1);
 });
 

@@ -59,8 +59,8 @@ impl<'a> Record<'a> {
         self.0.text(METADATA)
     }
 
-    pub fn body(self) -> Result<&'a str, Unreadable> {
-        self.0.text(BODY)
+    pub fn body(self) -> Result<&'a [u8], Unreadable> {
+        self.0.row(BODY)
     }
 
     /// Each heading's anchor, and where its section is in the body.
@@ -84,6 +84,6 @@ impl<'a> Record<'a> {
     pub fn passage(self, passage: usize) -> Result<String, Unreadable> {
         let mut row = self.0.row(PASSAGES + passage)?;
         take_number(&mut row)?;
-        excerpt::read(row, self.0.row(BODY)?)
+        excerpt::read(row, self.body()?)
     }
 }

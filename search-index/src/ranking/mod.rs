@@ -23,6 +23,8 @@ const SATURATION: f32 = 1.6;
 const LENGTH_NORMALIZATION: f32 = 0.6;
 /// BM25+'s delta: what a word adds for being there at all, however long the page.
 const PRESENCE_BONUS: f32 = 0.1;
+/// A word is no more telling for being repeated more than this in each page. Long pages repeat common words.
+const MOST_REPEATS: f32 = 2.5;
 /// Saturates a word's repeats in the query, as k1 does in the page.
 const QUERY_SATURATION: f32 = 8.0;
 /// What a word in the title adds, where any number of repeats in the text add up to 1.
@@ -46,7 +48,7 @@ impl Usage {
 
     /// Pages repeat the words that name their topics, and not those that are merely rare, such as `pertaining`.
     pub fn burstiness(self) -> f32 {
-        ((self.occurrences as f32 + 1.0) / (self.pages as f32 + 1.0)).sqrt()
+        ((self.occurrences as f32 + 1.0) / (self.pages as f32 + 1.0)).min(MOST_REPEATS).sqrt()
     }
 }
 

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use page_source::is_plain_permalink;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use shared::{ids::FieldName, json::Object, paging, reading::Fetch, refusal::Refusal, refuse};
+use shared::{
+    ids::FieldName, json::Object, limits::RESULT_PAGE_BYTES, paging, reading::Fetch, refusal::Refusal, refuse,
+};
 
 use super::{Miss, Site, Store, View};
 use crate::{
@@ -19,8 +21,8 @@ const MOST_METADATA_BYTES: usize = 24 * 1024;
 /// A page or a section, borrowed from its blobs.
 pub struct Content<'a> {
     pub title: &'a str,
-    /// Markdown.
-    pub text: &'a str,
+    /// Checking that this is still UTF-8 would take as long as escaping it.
+    text: &'a [u8],
     id: &'a str,
     url: &'a str,
     metadata: &'a str,
@@ -29,17 +31,21 @@ pub struct Content<'a> {
 }
 
 impl Content<'_> {
+    pub fn markdown(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.text)
+    }
+
     /// The JSON of a [`shared::reading::Fetched`] with all of the text.
     pub fn to_json(&self) -> Vec<u8> {
         self.json_with(self.text, None)
     }
 
-    fn json_with(&self, text: &str, next_cursor: Option<&str>) -> Vec<u8> {
+    fn json_with(&self, text: &[u8], next_cursor: Option<&str>) -> Vec<u8> {
         let mut json = Vec::with_capacity(text.len() + text.len() / 8 + self.metadata.len() + 4096);
         Object::open(&mut json)
             .text("id", self.id)
             .text("title", self.title)
-            .text("text", text)
+            .utf8("text", text)
             .text("url", self.url)
             .raw("metadata", self.metadata)
             .optional_text("next_cursor", next_cursor);
@@ -55,8 +61,14 @@ impl<S: Store> Site<'_, S> {
                 content.metadata =
                     r#"{"note":"The fields are too long to send here. Fetch each with its name as `section`"}"#;
             }
-            let (text, next_cursor) = paging::part(content.text, &content.stamp.to_string(), fetch.cursor.as_deref())?;
-            Ok(content.json_with(text, next_cursor.as_deref()))
+            // Most pages fit whole, and writing one is the quickest way to tell.
+            let whole = (fetch.cursor.is_none() && content.text.len() <= RESULT_PAGE_BYTES).then(|| content.to_json());
+            if let Some(whole) = whole.filter(|whole| whole.len() <= RESULT_PAGE_BYTES) {
+                return Ok(whole);
+            }
+            let markdown = content.markdown();
+            let (text, next_cursor) = paging::part(&markdown, &content.stamp.to_string(), fetch.cursor.as_deref())?;
+            Ok(content.json_with(text.as_bytes(), next_cursor.as_deref()))
         };
         self.with_content(&fetch.id, fetch.section.as_deref(), page).await?
     }
@@ -128,17 +140,17 @@ fn paths_on_site<'a>(reference: &'a str, site_url: Option<&str>) -> [Option<&'a 
     [below_base, Some(path)]
 }
 
-fn section_text<'a>(record: Record<'a>, section: &str) -> Result<Cow<'a, str>, Miss> {
+fn section_text<'a>(record: Record<'a>, section: &str) -> Result<Cow<'a, [u8]>, Miss> {
     let (field, anchor) = section.split_once('#').unwrap_or((section, ""));
     let text = match field {
         FieldName::BODY | "" if anchor.is_empty() => Some(record.body()?.into()),
         FieldName::BODY | "" => under_heading(record, anchor)?.map(Cow::from),
-        FieldName::TITLE => Some(record.passage(0)?.into()),
+        FieldName::TITLE => Some(record.passage(0)?.into_bytes().into()),
         _ => {
             let metadata: Value = serde_json::from_str(record.metadata()?).map_err(|_| Unreadable)?;
             metadata["fields"]
                 .get(field)
-                .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned).into())
+                .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned).into_bytes().into())
         }
     };
     let Some(text) = text else {
@@ -149,7 +161,7 @@ fn section_text<'a>(record: Record<'a>, section: &str) -> Result<Cow<'a, str>, M
     Ok(text)
 }
 
-fn under_heading<'a>(record: Record<'a>, anchor: &str) -> Result<Option<&'a str>, Unreadable> {
+fn under_heading<'a>(record: Record<'a>, anchor: &str) -> Result<Option<&'a [u8]>, Unreadable> {
     let anchor = percent_decode_str(anchor).decode_utf8_lossy();
     let range = record.sections()?.into_iter().find(|(known, _)| *known == anchor).map(|(_, range)| range);
     range.map(|range| record.body()?.get(range).ok_or(Unreadable)).transpose()
