@@ -17,6 +17,8 @@ export interface StackOptions {
   adapt?: (workers: Record<WorkerName, V4WorkerOptions>) => V4WorkerOptions[];
   /** Lets the caller run SQL in the Objects. */
   inspect?: boolean;
+  /** Opens workerd's inspector on this loopback port. */
+  inspectorPort?: number;
 }
 
 export interface Stack {
@@ -40,6 +42,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
       telemetry: { enabled: false },
       resourcePersistencePath: options.storage,
       unsafeInspectDurableObjects: options.inspect,
+      inspectorPort: options.inspectorPort,
       handleStructuredLogs: ({ message }: { message: string }) => options.log(message),
       workers: (options.adapt ?? Object.values)(workers(options)),
     }),

@@ -14,7 +14,7 @@ export const STARTER_SITE = join(ROOT, "cli/templates/blog");
 
 const OBJECT_CLASS = "TenantWorkspace";
 
-export type WorkbenchOptions = Partial<Pick<StackOptions, "port" | "keys" | "storage" | "vars" | "adapt">>;
+export type WorkbenchOptions = Partial<Pick<StackOptions, "port" | "keys" | "storage" | "vars" | "adapt" | "inspectorPort">>;
 
 export class Workbench extends Installation implements AsyncDisposable {
   readonly keys: Keys;

@@ -2,22 +2,20 @@
 
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { V4WorkerOptions } from "miniflare";
 import type { WorkerName } from "../../../cli/stack/workers.ts";
 import { Agent, Workbench } from "../../support/index.ts";
+import { freePorts } from "../../support/ports.ts";
+import { Client } from "../client.ts";
 import { once, type Case } from "../context.ts";
 import { madeUpSite } from "../made-up.ts";
 import { alone, percentile, timeOf, type Row } from "../measure.ts";
-import { metered, residentMegabytes, wasmMegabytes } from "../memory.ts";
-import { queriesOf } from "../queries.ts";
-import { bare, newestWorkerd, scriptIn, TIME_UNIT, type Deployment } from "../runtime.ts";
-import { ourDeployment, settled, type PublicPage } from "../site.ts";
+import { heapMegabytes, residentMegabytes, wasmMegabytes, withMeters } from "../memory.ts";
+import { queriesOf, type QueryKind } from "../queries.ts";
+import { bare, newestWorkerd, TIME_UNIT, type Deployment } from "../runtime.ts";
+import { ourDeployment, settled, UNLIMITED, type PublicPage } from "../site.ts";
 
 const [SMALL, LARGE] = [250, 25_000];
-
-function withMeters(workers: Record<WorkerName, V4WorkerOptions>): V4WorkerOptions[] {
-  return Object.entries(workers).map(([name, worker]) => ({ ...worker, ...scriptIn(metered(name as WorkerName)) }) as V4WorkerOptions);
-}
+const WORKERS: WorkerName[] = ["tenant", "private", "public"];
 
 /** From the call to the written manifest, in the process that runs all three Workers and the simulators. */
 async function publishOne(publisher: Agent, pid: number, page: number): Promise<number> {
@@ -29,8 +27,38 @@ async function publishOne(publisher: Agent, pid: number, page: number): Promise<
   });
 }
 
+async function samplePages(client: Client): Promise<PublicPage[]> {
+  const pages: PublicPage[] = [];
+  for (let page = 0; page < LARGE; page += 50) pages.push(await client.send(`/pages/0/${page}.json`));
+  return pages;
+}
+
+/** Imports the site, and then 16 clients at once search a cold public gateway in every way. */
+async function memory(): Promise<Row[]> {
+  const inspectorPort = await freePorts();
+  const adapt: typeof withMeters = (workers) => withMeters({ ...workers, public: { ...workers.public, ratelimits: UNLIMITED } });
+  await using bench = await Workbench.start({ adapt, inspectorPort });
+  const use = async (folder: string): Promise<void> => {
+    await bench.addSite("default", folder);
+    await settled(bench);
+    const client = new Client(bench.publicOrigin);
+    await client.run(Array.from({ length: 16 }, () => ({ tool: "search", args: { query: "a first search" } })));
+    const pages = await samplePages(client);
+    for (const kind of ["keywords", "questions", "phrases", "typos"] as const) {
+      await client.run(queriesOf(pages, kind, 200).map(({ query }) => ({ tool: "search", args: { query } })));
+    }
+    client.close();
+  };
+  const work = use(madeUpSite(LARGE));
+  const peaks = await Promise.all(WORKERS.map((name) => heapMegabytes(inspectorPort, name, work)));
+  return WORKERS.flatMap((name, index) => [
+    alone(`scale-${name}-heap`, peaks[index], "MB"),
+    alone(`scale-${name}-wasm`, wasmMegabytes(bench.logs, name), "MB"),
+  ]);
+}
+
 async function publishing(): Promise<{ rows: Row[]; deployment: Deployment }> {
-  await using bench = await Workbench.start({ adapt: withMeters });
+  await using bench = await Workbench.start();
   const pid = newestWorkerd();
   await bench.addSite("small", madeUpSite(SMALL));
   const folder = madeUpSite(LARGE);
@@ -45,8 +73,6 @@ async function publishing(): Promise<{ rows: Row[]; deployment: Deployment }> {
     alone("scale-kv-keys", [...deployment.values.keys()].filter((key) => key.startsWith("default/")).length, "keys"),
     alone(`scale-publish-${SMALL}`, median(1), TIME_UNIT),
     alone(`scale-publish-${LARGE}`, median(0), TIME_UNIT),
-    alone("scale-tenant-wasm", wasmMegabytes(bench.logs, "tenant"), "MB"),
-    alone("scale-private-wasm", wasmMegabytes(bench.logs, "private"), "MB"),
   ];
   return { rows, deployment };
 }
@@ -56,29 +82,31 @@ function segmentBytes(values: Deployment["values"]): number {
   return segments.reduce((sum: number, { bytes }: { bytes: number }) => sum + bytes, 0);
 }
 
-async function searching({ values }: Deployment): Promise<Row[]> {
-  const logs: string[] = [];
-  await using running = await (await bare({ folder: metered("public"), values }, logs))();
+async function searching(deployment: Deployment): Promise<Row[]> {
+  await using running = await (await bare(deployment))();
   const { client, pid } = running;
   const idle = residentMegabytes(pid);
   const cold = await timeOf(pid, () => client.call("search", { query: "a first search" }));
   let resident = residentMegabytes(pid);
-  const pages: PublicPage[] = [];
-  for (let page = 0; page < LARGE; page += 50) pages.push(await client.send(`/pages/0/${page}.json`));
-  const [keywords, questions] = [queriesOf(pages, "keywords", 1_500), queriesOf(pages, "questions", 1_500)];
-  const times: number[] = [];
-  for (const [index, { query }] of keywords.flatMap((keyword, index) => [keyword, questions[index]]).entries()) {
-    const search = async (): Promise<void> => assert.ok((await client.call("search", { query })).results.length > 0);
-    const time = await timeOf(pid, search);
-    resident = Math.max(resident, residentMegabytes(pid));
-    if (index >= 1_000) times.push(time);
-  }
+  const pages = await samplePages(client);
+  /** The kinds take turns, and the first third only warms up. */
+  const timesOf = async (name: string, kinds: QueryKind[], count: number): Promise<Row[]> => {
+    const [first, ...others] = kinds.map((kind) => queriesOf(pages, kind, count));
+    const times: number[] = [];
+    let found = 0;
+    for (const { query } of first.flatMap((query, index) => [query, ...others.map((other) => other[index])])) {
+      times.push(await timeOf(pid, async () => (found += Math.sign((await client.call("search", { query })).results.length))));
+      resident = Math.max(resident, residentMegabytes(pid));
+    }
+    assert.ok(found > 0.9 * times.length, `too many of the ${kinds} found nothing`);
+    return [50, 99].map((share) => alone(`scale-${name}-p${share}`, percentile(times.slice(times.length / 3), share / 100), TIME_UNIT));
+  };
   return [
-    alone("scale-segments", segmentBytes(values) / 1e6, "MB"),
+    alone("scale-segments", segmentBytes(deployment.values) / 1e6, "MB"),
     alone("scale-search-cold", cold, TIME_UNIT),
-    alone("scale-search-p50", percentile(times, 0.5), TIME_UNIT),
-    alone("scale-search-p99", percentile(times, 0.99), TIME_UNIT),
-    alone("scale-public-wasm", wasmMegabytes(logs, "public"), "MB"),
+    ...(await timesOf("search", ["keywords", "questions"], 1_500)),
+    ...(await timesOf("phrases", ["phrases"], 600)),
+    ...(await timesOf("typos", ["typos"], 600)),
     alone("scale-public-resident", resident - idle, "MB"),
   ];
 }
@@ -88,4 +116,5 @@ const published = once(publishing);
 export const SCALE: Case[] = [
   { name: "scale-publish", isSlow: true, measure: async () => (await published()).rows },
   { name: "scale-search", isSlow: true, measure: async () => searching((await published()).deployment) },
+  { name: "scale-memory", isSlow: true, measure: memory },
 ];

@@ -24,7 +24,7 @@ const SETTINGS: Setting[] = [
 ];
 
 /** A word can be cut differently by the two analyzers, so a few queries may find nothing. */
-const MOST_EMPTY_SHARE = 0.02;
+const MOST_EMPTY_SHARE: Record<QueryKind, number> = { keywords: 0.02, questions: 0.02, phrases: 0.1, typos: 0.1 };
 
 /** Of both sides' answers together. A translation or a near copy may stand in for the page. */
 const MOST_MISSED_SHARE = 0.4;
@@ -33,7 +33,7 @@ function searches(pages: PublicPage[], kind: QueryKind, count: number): Call[] {
   const urls = new Map(pages.map(({ id, url }) => [id, url]));
   let [empty, missed] = [0, 0];
   const checkFor = (source: PublicPage) => ({ results }: { results: Hit[] }): void => {
-    if (!results.some(({ snippet }) => snippet)) assert.ok(++empty <= 2 * count * MOST_EMPTY_SHARE + 1, "too many queries found nothing");
+    if (!results.some(({ snippet }) => snippet)) assert.ok(++empty <= 2 * count * MOST_EMPTY_SHARE[kind] + 1, "too many queries found nothing");
     if (kind === "questions" && !results.some(({ id }) => id === source.id)) {
       assert.ok(++missed <= 2 * count * MOST_MISSED_SHARE + 1, "too many questions missed the page that they quote");
     }
@@ -61,15 +61,16 @@ async function withWarmSides(context: Context, { runtime }: Setting, measure: (s
   return await measure({ ours, peer });
 }
 
+async function timeOfKind(context: Context, sides: Pair<Running>, kind: QueryKind, calls: number): Promise<Pair<number>> {
+  const all = searches(await context.pages(), kind, 2 * calls);
+  return warm(sides, all.filter((_, index) => index % 2 === 0), all.filter((_, index) => index % 2 === 1));
+}
+
 function casesOf(setting: Setting): Case[] {
   const { suffix, calls } = setting;
   const searchWarm = (context: Context): Promise<Row[]> =>
     withWarmSides(context, setting, async (sides) => {
-      const timeOfKind = async (kind: QueryKind): Promise<Pair<number>> => {
-        const all = searches(await context.pages(), kind, 2 * calls);
-        return warm(sides, all.filter((_, index) => index % 2 === 0), all.filter((_, index) => index % 2 === 1));
-      };
-      const [keywords, questions] = [await timeOfKind("keywords"), await timeOfKind("questions")];
+      const [keywords, questions] = [await timeOfKind(context, sides, "keywords", calls), await timeOfKind(context, sides, "questions", calls)];
       const mean = { ours: Math.sqrt(keywords.ours * questions.ours), peer: Math.sqrt(keywords.peer * questions.peer) };
       return [cost(`search-warm${suffix}`, mean), cost(`search-keywords${suffix}`, keywords), cost(`search-questions${suffix}`, questions)];
     });
@@ -90,4 +91,9 @@ function casesOf(setting: Setting): Case[] {
   ];
 }
 
-export const SPEED: Case[] = SETTINGS.flatMap(casesOf);
+function caseOfKind(kind: QueryKind): Case {
+  const [name, setting] = [`search-${kind}`, SETTINGS[0]];
+  return { name, measure: (context) => withWarmSides(context, setting, async (sides) => [cost(name, await timeOfKind(context, sides, kind, setting.calls / 2))]) };
+}
+
+export const SPEED: Case[] = [...SETTINGS.flatMap(casesOf), caseOfKind("phrases"), caseOfKind("typos")];

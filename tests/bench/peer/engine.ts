@@ -47,7 +47,7 @@ export const OPTIONS: Options<Indexed> = {
     const lower = word.toLowerCase();
     return STOP_WORDS.has(lower) ? null : stemmer(lower);
   },
-  // Prefix and fuzzy search stay off: they would only slow it down.
+  // Prefix and fuzzy search would slow it down. The Worker turns to fuzzy only when nothing is found.
   searchOptions: { boost: { title: 2, headings: 1.5 } },
 };
 

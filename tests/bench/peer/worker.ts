@@ -4,7 +4,7 @@
 import { createMcpHandler, isLegacyRequest, McpServer, WebStandardStreamableHTTPServerTransport, type CallToolResult } from "@modelcontextprotocol/server";
 import MiniSearch, { type SearchResult } from "minisearch";
 import { z } from "zod";
-import { OPTIONS, type Indexed, type StoredPage } from "./engine.ts";
+import { OPTIONS, words, type Indexed, type StoredPage } from "./engine.ts";
 
 interface Env {
   PUBLIC_CONTENT: { get<Value>(key: string, type: "json" | "text"): Promise<Value | null> };
@@ -63,10 +63,23 @@ const FETCH = {
   outputSchema: z.object({ id: text, title: text, text, url: text, metadata: z.looseObject({}), next_cursor: optional }),
 };
 
+/** MiniSearch has no phrases, so the pages with all the words are read until there are enough. */
+async function withPhrase(candidates: SearchResult[], phrase: string, enough: number): Promise<SearchResult[]> {
+  const [pattern, found] = [new RegExp(words(phrase).join("\\W+"), "i"), [] as SearchResult[]];
+  for (const candidate of candidates) {
+    if (!pages.has(candidate.id)) await loadPage(candidate.id);
+    const { title, sections } = pages.get(candidate.id)!;
+    if ((pattern.test(title) || sections.some(({ plain }) => pattern.test(plain))) && found.push(candidate) === enough) break;
+  }
+  return found;
+}
+
 async function search({ query, limit = 10, cursor, type, locale }: z.infer<typeof SEARCH.inputSchema>): Promise<CallToolResult> {
   const filter = (found: SearchResult): boolean => (!type || found.type === type) && (!locale || found.locale === locale);
-  const all = (index ?? (await loadIndex())).search(query, type || locale ? { filter } : undefined);
-  const end = Number(cursor ?? 0) + limit;
+  const [engine, options, end] = [index ?? (await loadIndex()), type || locale ? { filter } : {}, Number(cursor ?? 0) + limit];
+  const phrase = /^"(.+)"$/.exec(query)?.[1];
+  let all = phrase ? await withPhrase(engine.search(phrase, { ...options, combineWith: "AND" }), phrase, end + 1) : engine.search(query, options);
+  if (!phrase && all.length === 0) all = engine.search(query, { ...options, fuzzy: 1 });
   const shown = all.slice(end - limit, end);
   const missing = shown.filter(({ id }) => !pages.has(id));
   if (missing.length > 0) await Promise.all(missing.map(({ id }) => loadPage(id)));
