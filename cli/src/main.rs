@@ -12,6 +12,7 @@ mod folder;
 mod gateway;
 mod home;
 mod package;
+mod plugin;
 mod proposal;
 mod stdio;
 mod sync;
@@ -55,6 +56,8 @@ enum Command {
     Member(member::Member),
     /// Manage deploy tokens for CI
     Token(token::Token),
+    /// Sign, install and manage plugins
+    Plugin(commands::plugin::Plugin),
     /// Read the log of allowed and refused calls
     Audit(audit::Audit),
     /// Print a shell's completion script
@@ -77,6 +80,7 @@ fn main() -> ExitCode {
         Command::Site(command) => command.run(),
         Command::Member(command) => command.run(),
         Command::Token(command) => command.run(),
+        Command::Plugin(command) => command.run(),
         Command::Audit(command) => command.run(),
         Command::Completions(command) => command.run(Command::command()),
     };

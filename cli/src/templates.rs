@@ -8,6 +8,7 @@ use include_dir::{Dir, include_dir};
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Template {
     Blog,
+    Church,
     Editorial,
 }
 
@@ -15,6 +16,7 @@ impl Template {
     pub fn write_to(self, folder: &Path) -> Result<()> {
         let files: Dir = match self {
             Self::Blog => include_dir!("$CARGO_MANIFEST_DIR/templates/blog"),
+            Self::Church => include_dir!("$CARGO_MANIFEST_DIR/templates/church"),
             Self::Editorial => include_dir!("$CARGO_MANIFEST_DIR/templates/editorial"),
         };
         std::fs::create_dir_all(folder)

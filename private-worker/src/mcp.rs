@@ -4,9 +4,10 @@ use std::{cell::RefCell, sync::LazyLock};
 
 use shared::{
     access::Channel,
-    command::Operation,
+    command::{Operation, SiteSummary},
     limits::MCP_REQUEST_BYTES,
-    mcp::{self, Contents, Failure, Identity, Reply, ResourceTemplate, Server, Tool},
+    mcp::{self, Catalog, Contents, Failure, Identity, Reply, Server, Tool},
+    plugin::{EntryKind, UsePlugin},
     refusal::{Code, Refusal},
     tools::{INSTRUCTIONS, RESOURCE_TEMPLATES, RESOURCES, resource_call},
 };
@@ -14,7 +15,7 @@ use strum::VariantArray;
 
 use crate::{
     authority::{Connection, Denial, Standing},
-    gateway::Gateway,
+    gateway::{Gateway, to_json},
     oauth::{AccessToken, Resource, challenge},
     web::{BodyError, Request, Response, Trace},
 };
@@ -97,11 +98,12 @@ impl Editor<'_> {
         result
     }
 
-    /// What role, scope and policy leave of a catalog. It only informs: each call is checked anew.
-    async fn discover<T>(&self, catalog: &'static [(Operation, T)]) -> Result<Vec<&T>, Failure> {
-        let disabled = self.standing.disabled_by_policy(self.gateway).await?;
-        let is_usable = |operation| self.standing.may(operation) && !disabled.contains(&operation);
-        Ok(catalog.iter().filter(|(operation, _)| is_usable(*operation)).map(|(_, entry)| entry).collect())
+    /// The manifest says which permission the grant must carry. The tenant reads it again for itself.
+    async fn use_plugin(&self, call: Option<UsePlugin>) -> Result<String, Failure> {
+        let Some(call) = call else { return self.call(None, "").await };
+        let plugins = self.standing.summary(self.gateway).await?.plugins;
+        let operation = plugins.iter().find_map(|plugin| plugin.operation_for(plugin.entry(&call)?));
+        self.call(operation, &to_json(&call)?).await
     }
 }
 
@@ -114,26 +116,42 @@ impl Server for Editor<'_> {
         Ok(Identity { name, instructions: INSTRUCTIONS.to_owned() })
     }
 
-    async fn tools(&self) -> Result<Vec<&Tool>, Failure> {
-        self.discover(&TOOLS).await
+    /// What role, scope and policy leave. It only informs: each call is checked anew.
+    async fn catalog(&self) -> Result<Catalog, Failure> {
+        fn usable<T: Clone>(entries: &[(Operation, T)], is_usable: impl Fn(Operation) -> bool) -> Vec<T> {
+            entries.iter().filter(|(operation, _)| is_usable(*operation)).map(|(_, entry)| entry.clone()).collect()
+        }
+        let SiteSummary { disabled, plugins, .. } = self.standing.summary(self.gateway).await?;
+        let is_usable = |operation| self.standing.may(operation) && !disabled.contains(&operation);
+        let mut catalog = Catalog {
+            tools: usable(&TOOLS, is_usable),
+            resources: usable(RESOURCES, is_usable),
+            resource_templates: usable(RESOURCE_TEMPLATES, is_usable),
+            prompts: Vec::new(),
+        };
+        for plugin in &plugins {
+            plugin.add_to(&mut catalog, |entry| plugin.operation_for(entry).is_some_and(is_usable));
+        }
+        Ok(catalog)
     }
 
     async fn call_tool(&self, name: &str, arguments: &str) -> Result<Vec<u8>, Failure> {
-        let operation = TOOLS.iter().find(|(_, tool)| tool.name == name).map(|(operation, _)| *operation);
-        self.call(operation, arguments).await.map(String::into_bytes)
+        let result = match TOOLS.iter().find(|(_, tool)| tool.name == name) {
+            Some((operation, _)) => self.call(Some(*operation), arguments).await,
+            None => self.use_plugin(UsePlugin::named(EntryKind::Tool, name, arguments)).await,
+        };
+        result.map(String::into_bytes)
     }
 
-    async fn resources(&self) -> Result<Vec<&mcp::Resource>, Failure> {
-        self.discover(RESOURCES).await
-    }
-
-    async fn resource_templates(&self) -> Result<Vec<&ResourceTemplate>, Failure> {
-        self.discover(RESOURCE_TEMPLATES).await
+    async fn get_prompt(&self, name: &str, arguments: &str) -> Result<String, Failure> {
+        self.use_plugin(UsePlugin::named(EntryKind::Prompt, name, arguments)).await
     }
 
     async fn read_resource(&self, uri: &str) -> Result<Contents, Failure> {
-        let (operation, arguments) = resource_call(uri).unzip();
-        let text = self.call(operation, &arguments.unwrap_or_default()).await?;
+        let text = match resource_call(uri) {
+            Some((operation, arguments)) => self.call(Some(operation), &arguments).await?,
+            None => self.use_plugin(UsePlugin::at(uri)).await?,
+        };
         Ok(Contents { mime_type: "application/json", text })
     }
 }

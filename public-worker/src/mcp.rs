@@ -1,11 +1,12 @@
 //! The public tools and resources.
 
-use std::sync::LazyLock;
+use std::{borrow::Cow, sync::LazyLock};
 
 use search_index::{ListPages, Listing, Manifest, PublicResults, Site, Store};
 use shared::{
-    mcp::{Contents, Effect, Failure, Identity, Resource, ResourceTemplate, Server, Tool},
+    mcp::{Catalog, Contents, Effect, Failure, Identity, Resource, ResourceTemplate, Server, Tool},
     out_of_line, paging,
+    plugin::{EntryKind, UsePlugin},
     reading::{Fetch, Fetched, Search},
     refusal::{Code, parse_arguments},
 };
@@ -28,13 +29,19 @@ static SCHEMA: Resource =
 
 const PAGE_PREFIX: &str = "pressgate://pages/";
 static PAGE: ResourceTemplate = ResourceTemplate {
-    uri_template: "pressgate://pages/{id}",
-    name: "page",
-    description: "A published page, by the id that search returns.",
+    uri_template: Cow::Borrowed("pressgate://pages/{id}"),
+    name: Cow::Borrowed("page"),
+    description: Cow::Borrowed("A published page, by the id that search returns."),
     mime_type: "text/markdown",
 };
 
 pub struct PublicServer<'a, S>(pub Site<'a, S>);
+
+impl<S: Store> PublicServer<'_, S> {
+    async fn use_plugin(&self, call: Option<UsePlugin>) -> Result<String, Failure> {
+        self.0.use_plugin(&call.ok_or(Failure::Unknown)?).await?.ok_or(Failure::Unknown)
+    }
+}
 
 impl<S: Store> Server for PublicServer<'_, S> {
     const IS_PUBLIC: bool = true;
@@ -48,8 +55,11 @@ impl<S: Store> Server for PublicServer<'_, S> {
         Ok(self.0.with_manifest(identity).await?)
     }
 
-    async fn tools(&self) -> Result<Vec<&Tool>, Failure> {
-        Ok(TOOLS.iter().collect())
+    async fn catalog(&self) -> Result<Catalog, Failure> {
+        let (tools, resources, resource_templates) = (TOOLS.to_vec(), vec![SCHEMA.clone()], vec![PAGE.clone()]);
+        let mut catalog = Catalog { tools, resources, resource_templates, prompts: Vec::new() };
+        self.0.add_plugins_to(&mut catalog).await?;
+        Ok(catalog)
     }
 
     async fn call_tool(&self, name: &str, arguments: &str) -> Result<Vec<u8>, Failure> {
@@ -60,16 +70,12 @@ impl<S: Store> Server for PublicServer<'_, S> {
                 let listing = out_of_line(self.0.list(&parse_arguments(arguments)?)).await?;
                 serde_json::to_vec(&listing).map_err(|error| Code::Unavailable.because(error.to_string()))?
             }
-            _ => return Err(Failure::Unknown),
+            _ => out_of_line(self.use_plugin(UsePlugin::named(EntryKind::Tool, name, arguments))).await?.into_bytes(),
         })
     }
 
-    async fn resources(&self) -> Result<Vec<&Resource>, Failure> {
-        Ok(vec![&SCHEMA])
-    }
-
-    async fn resource_templates(&self) -> Result<Vec<&ResourceTemplate>, Failure> {
-        Ok(vec![&PAGE])
+    async fn get_prompt(&self, name: &str, arguments: &str) -> Result<String, Failure> {
+        self.use_plugin(UsePlugin::named(EntryKind::Prompt, name, arguments)).await
     }
 
     async fn read_resource(&self, uri: &str) -> Result<Contents, Failure> {
@@ -77,7 +83,9 @@ impl<S: Store> Server for PublicServer<'_, S> {
             let text = self.0.with_manifest(|manifest| manifest.site.schema.get().to_owned()).await?;
             return Ok(Contents { mime_type: SCHEMA.mime_type, text });
         }
-        let id = uri.strip_prefix(PAGE_PREFIX).ok_or(Failure::Unknown)?;
+        let Some(id) = uri.strip_prefix(PAGE_PREFIX) else {
+            return Ok(Contents { mime_type: "application/json", text: self.use_plugin(UsePlugin::at(uri)).await? });
+        };
         let markdown = self.0.with_content(id, None, crate::plain::markdown).await?;
         // A resource has no cursor, so the cut is stated in the text.
         let text = match paging::part(&markdown, "", None)? {

@@ -5,6 +5,7 @@
 //! answers from them.
 
 mod format;
+mod plugin;
 mod ranking;
 mod reader;
 mod sanitize;
@@ -12,6 +13,7 @@ mod text;
 
 pub use self::{
     format::{BlobId, FORMAT, Generation, Manifest, SegmentBuilder, SegmentRef, SiteProfile, blob_key, manifest_key},
+    plugin::{PluginListing, PluginReading, PluginRecord, PublicPlugin, RecordRef},
     reader::{Cache, Content, ListPages, Listed, Listing, PublicResults, Site, Store},
     sanitize::{PublicPage, Published},
     text::{Analyzer, FTS5_TOKENIZER, Passage, Query, best_passage, passages},

@@ -105,7 +105,7 @@ impl Visible {
 }
 
 /// No kind of field is a table, so the keys of a nested one were never made public.
-fn visible_value(value: &Value, kind: Kind, dialect: Dialect) -> Option<Value> {
+pub(crate) fn visible_value(value: &Value, kind: Kind, dialect: Dialect) -> Option<Value> {
     match value {
         Value::Null | Value::Object(_) => None,
         Value::Array(values) => Some(values.iter().filter_map(|value| visible_value(value, kind, dialect)).collect()),
@@ -114,7 +114,7 @@ fn visible_value(value: &Value, kind: Kind, dialect: Dialect) -> Option<Value> {
     }
 }
 
-fn as_text(value: &Value) -> String {
+pub(crate) fn as_text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(values) => values.iter().map(as_text).collect::<Vec<_>>().join(", "),

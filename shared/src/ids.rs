@@ -89,6 +89,13 @@ names! {
     /// A top-level key of the front matter, or `body`.
     FieldName: is_token, "a field's name is 1 to 64 letters, digits, hyphens and underscores";
     Locale: is_token, "a locale is a language tag such as en or pt-br";
+    PluginName: is_slug, "a plugin's name is 1 to 40 lower-case letters, digits and inner hyphens";
+    CollectionName: is_token, "a collection's name is 1 to 64 letters, digits, hyphens and underscores";
+    /// With its plugin's name it makes a tool's, which some clients cut at 64 characters.
+    EntryName: is_short_token, "the name of an entry or an argument is 1 to 22 letters, digits, hyphens and underscores";
+    PublisherName: is_token, "a publisher's name is 1 to 64 letters, digits, hyphens and underscores";
+    /// Ed25519, in base64url.
+    PublisherKey: is_public_key, "a publisher's key is the 43 characters that `pressgate plugin keygen` printed";
     IdempotencyKey: is_printable, "an idempotency key is 1 to 200 characters, none of them a control character";
     /// A file's place in the site's content folder. It can never lead out of that folder.
     PagePath: is_relative_path,
@@ -133,6 +140,14 @@ fn is_token(text: &str) -> bool {
 
 fn is_alias(text: &str) -> bool {
     is_token(text) && text.starts_with(|c: char| c.is_ascii_alphabetic())
+}
+
+fn is_short_token(text: &str) -> bool {
+    text.len() <= 22 && is_token(text)
+}
+
+fn is_public_key(text: &str) -> bool {
+    text.len() == 43 && is_token(text)
 }
 
 fn is_printable(text: &str) -> bool {

@@ -15,6 +15,7 @@ pub mod limits;
 pub mod log;
 pub mod mcp;
 pub mod paging;
+pub mod plugin;
 pub mod policy;
 pub mod reading;
 pub mod refusal;

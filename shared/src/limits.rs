@@ -17,3 +17,12 @@ pub const PAGES_AT_ONCE: usize = 2_000;
 pub const IMPORT_LISTED_FILES: usize = 5_000;
 /// Files in one `import_pages` or `export_pages`.
 pub const IMPORT_SENT_FILES: usize = 250;
+pub const PLUGINS_PER_SITE: usize = 10;
+pub const PLUGIN_MANIFEST_BYTES: usize = 64 * 1024;
+pub const PLUGIN_ENTRIES: usize = 40;
+pub const PLUGIN_RECORDS: usize = 5_000;
+/// Of all its records' drafts and live versions.
+pub const PLUGIN_BYTES: usize = 4 * 1024 * 1024;
+/// One always fits a result.
+pub const PLUGIN_RECORD_BYTES: usize = 48 * 1024;
+pub const PROMPT_ARGUMENT_BYTES: usize = 500;

@@ -22,7 +22,7 @@ pub const INSTRUCTIONS: &str = "\
 impl Operation {
     /// The tool of the same name, if agents can call this operation as one.
     pub fn tool(self) -> Option<Tool> {
-        let name = self.into();
+        let name: &str = self.into();
         Some(match self {
             Self::Search => Tool::new::<Search>(
                 name,
@@ -214,6 +214,12 @@ impl Operation {
             | Self::ApplyPolicy
             | Self::Purge
             | Self::Reindex
+            | Self::ListPlugins
+            | Self::ChangePlugin
+            | Self::UsePluginAsViewer
+            | Self::UsePluginAsEditor
+            | Self::UsePluginAsPublisher
+            | Self::UsePluginAsOwner
             | Self::ReadBackup
             | Self::StageBackup
             | Self::RestoreBackup

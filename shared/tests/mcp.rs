@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use shared::{
     command::Operation,
     limits::{MCP_REQUEST_BYTES, TOOL_RESULT_BYTES},
-    mcp::{Contents, Failure, Identity, Resource, ResourceTemplate, Server, Tool, serve},
+    mcp::{Catalog, Contents, Failure, Identity, Server, serve},
     refusal::Code,
 };
 use strum::VariantArray;
@@ -20,8 +20,8 @@ impl Server for Echo {
         Ok(Identity { name: "Echo".to_owned(), instructions: String::new() })
     }
 
-    async fn tools(&self) -> Result<Vec<&Tool>, Failure> {
-        Ok(Vec::new())
+    async fn catalog(&self) -> Result<Catalog, Failure> {
+        Ok(Catalog::default())
     }
 
     async fn call_tool(&self, name: &str, arguments: &str) -> Result<Vec<u8>, Failure> {
@@ -33,12 +33,8 @@ impl Server for Echo {
         }
     }
 
-    async fn resources(&self) -> Result<Vec<&Resource>, Failure> {
-        Ok(Vec::new())
-    }
-
-    async fn resource_templates(&self) -> Result<Vec<&ResourceTemplate>, Failure> {
-        Ok(Vec::new())
+    async fn get_prompt(&self, _: &str, _: &str) -> Result<String, Failure> {
+        Err(Failure::Unknown)
     }
 
     async fn read_resource(&self, _: &str) -> Result<Contents, Failure> {

@@ -21,6 +21,7 @@ mod markup;
 mod newsletter;
 pub mod outbound;
 mod plans;
+mod plugins;
 pub mod public_copy;
 mod reading;
 mod records;

@@ -12,16 +12,15 @@ use serde_json::json;
 use crate::{
     backup,
     gateway::Target,
-    terminal::{count, print_json},
+    terminal::{Format, count},
 };
 
 #[derive(clap::Args)]
 pub struct Backup {
     /// A new file, or - for standard output
     file: PathBuf,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
     #[command(flatten)]
     target: Target,
 }
@@ -30,7 +29,7 @@ impl Backup {
     pub fn run(self) -> Result<()> {
         let (site, name) = (self.target.site()?, self.file.display());
         if self.file == Path::new("-") {
-            ensure!(!self.json, "with -, standard output is the backup itself. Leave out --json");
+            ensure!(!self.format.json, "with -, standard output is the backup itself. Leave out --json");
             return backup::take(&site, io::stdout().lock()).map(drop);
         }
         ensure!(!self.file.exists(), "{name} exists. Choose another name, or remove it");
@@ -40,14 +39,9 @@ impl Backup {
         let records = backup::take(&site, BufWriter::new(&mut file))?;
         file.as_file().sync_all()?;
         file.persist_noclobber(&self.file).with_context(|| format!("cannot write {name}"))?;
-        if self.json {
-            return print_json(&json!({"site": site.name, "file": self.file, "records": records}));
-        }
-        say!(
-            "Wrote {} of the site {} to {name}. It holds drafts and addresses: keep it private",
-            count(records, "record"),
-            site.name
-        )
+        let text =
+            format!("Wrote {} to {name}. It holds drafts and addresses: keep it private", count(records, "record"));
+        self.format.print(&json!({"site": site.name, "file": self.file, "records": records}), text)
     }
 }
 
@@ -55,9 +49,8 @@ impl Backup {
 pub struct Restore {
     /// What `pressgate backup` wrote, or - for standard input
     file: PathBuf,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
     #[command(flatten)]
     target: Target,
 }
@@ -73,7 +66,6 @@ impl Restore {
                 BufReader::new(File::open(&self.file).with_context(|| format!("cannot read {name}"))?),
             )
         };
-        let message = restored.with_context(|| format!("cannot restore {name}"))?;
-        if self.json { print_json(&json!({"site": site.name, "message": message})) } else { say!("{message}") }
+        self.format.message(restored.with_context(|| format!("cannot restore {name}"))?)
     }
 }

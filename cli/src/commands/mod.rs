@@ -8,5 +8,6 @@ pub mod import;
 pub mod init;
 pub mod login;
 pub mod member;
+pub mod plugin;
 pub mod site;
 pub mod token;

@@ -1,5 +1,6 @@
 //! `pressgate dev`: the whole product on loopback.
 
+mod plugins;
 mod seed;
 mod stack;
 mod state;

@@ -97,10 +97,9 @@ impl Standing {
         Ok(permit.deciding(request.clone()))
     }
 
-    /// Discovery needs this under any scope. The rest of the summary stays here.
-    pub async fn disabled_by_policy(&self, gateway: &Gateway) -> Result<Vec<Operation>, Refusal> {
-        let summary: SiteSummary = self.unchecked(Operation::DescribeSite).ask(gateway, &Nothing {}).await?;
-        Ok(summary.disabled)
+    /// Discovery needs this under any scope, so it is for the gateway's own use and never passed on whole.
+    pub async fn summary(&self, gateway: &Gateway) -> Result<SiteSummary, Refusal> {
+        self.unchecked(Operation::DescribeSite).ask(gateway, &Nothing {}).await
     }
 
     /// Audits a refusal and hands it back. The call is refused either way, so a failure to audit is only logged.

@@ -86,7 +86,14 @@ fn actions_in_words(Policy { actions, .. }: &Policy) -> Vec<(&'static str, &'sta
         Consent::Person => (action, "It waits until a publisher confirms it here.", ""),
         Consent::Client => (action, "A publisher’s agent can do it, with no confirmation here.", "warn"),
     });
-    in_words.collect()
+    let of_plugins = match actions.plugin {
+        Consent::Off => None,
+        Consent::Person => Some(("It waits until someone with the plugin’s permission confirms it here.", "")),
+        Consent::Client => {
+            Some(("An agent with the plugin’s permission can do it, with no confirmation here.", "warn"))
+        }
+    };
+    in_words.chain(of_plugins.map(|(words, class)| ("Changing a plugin’s record", words, class))).collect()
 }
 
 fn fields_in_words(content_type: &ContentType) -> [(&'static str, String); 4] {

@@ -111,8 +111,8 @@ fn tools(world: &World) -> String {
     let tools = Operation::VARIANTS
         .iter()
         .map(|operation| (operation.to_string(), cells(world, &holders, |token| world.tool(token, operation.into()))));
-    let fixed = RESOURCES.iter().map(|(_, resource)| resource.uri);
-    let resources = fixed.chain(RESOURCE_TEMPLATES.iter().map(|(_, template)| template.uri_template)).map(|name| {
+    let fixed = RESOURCES.iter().map(|(_, resource)| &*resource.uri);
+    let resources = fixed.chain(RESOURCE_TEMPLATES.iter().map(|(_, template)| &*template.uri_template)).map(|name| {
         let uri = name.replace(['{', '}'], "");
         let read = |token: &str| world.rpc(token, "/mcp", "resources/read", json!({"uri": uri}));
         (name.to_owned(), cells(world, &holders, read))

@@ -27,9 +27,9 @@ fn each_tool_call_makes_one_query_and_one_tenant_call_allowed_or_not() {
     let tools = Operation::VARIANTS.iter().filter_map(|operation| operation.tool()).map(|tool| tool.name);
     for email in [OWNER, &world.member(Role::Viewer)] {
         let token = world.connect(email, "/mcp").access;
-        for name in tools.clone().chain(["no_such_tool"]) {
+        for name in tools.clone().chain(["no_such_tool".into()]) {
             let _earlier = (world.database.statements.take(), world.tenant.take_calls());
-            world.tool(&token, name).expect(200);
+            world.tool(&token, &name).expect(200);
             assert_eq!((world.database.statements.take().len(), world.tenant.take_calls().len()), (1, 1), "{name}");
         }
     }
@@ -115,7 +115,7 @@ fn a_resource_is_guarded_like_a_tool() {
     let (_, audit) = RESOURCES.iter().find(|(operation, _)| *operation == Operation::ReadAudit).unwrap();
     for (email, is_allowed) in [(OWNER, true), (&world.member(Role::Publisher), false)] {
         let token = world.connect(email, "/mcp").access;
-        assert_eq!(world.rpc(&token, "/mcp", "resources/list", json!({})).0.body.contains(audit.uri), is_allowed);
+        assert_eq!(world.rpc(&token, "/mcp", "resources/list", json!({})).0.body.contains(&*audit.uri), is_allowed);
         let read = world.rpc(&token, "/mcp", "resources/read", json!({"uri": audit.uri})).json();
         assert_eq!(read["result"]["contents"].is_array(), is_allowed);
     }

@@ -11,6 +11,8 @@ use shared::{
     policy::{Allow, ContentType, Policy},
 };
 
+use crate::plugin::PluginListing;
+
 /// The layout of blobs and the analyzer's rules. Raise it with any change to either.
 pub const FORMAT: u32 = 1;
 
@@ -32,6 +34,8 @@ pub struct Manifest {
     pub generations: Vec<Generation>,
     /// Unpublished pages that older generations still hold, each with the first serial to lack it.
     pub withdrawn: BTreeMap<ItemId, u64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plugins: Vec<PluginListing>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

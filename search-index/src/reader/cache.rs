@@ -12,6 +12,7 @@ use shared::ids::SiteName;
 use super::turns::Turns;
 use crate::{
     format::{BlobId, Manifest, Segment},
+    plugin::PluginRecord,
     text::Analyzer,
 };
 
@@ -45,6 +46,8 @@ pub(super) enum Cached {
     Manifest(Rc<Edition>),
     Segment(Rc<Segment>),
     Pack(Rc<Vec<u8>>),
+    /// A plugin's. They share the packs' room.
+    Records(Rc<Vec<PluginRecord>>),
 }
 
 /// A manifest, with what each search would otherwise work out from it.
@@ -148,7 +151,7 @@ impl Cache {
         if let Cached::Manifest(edition) = &value {
             forget_unlisted_segments(indexes, slot.0, &edition.manifest);
         }
-        if matches!(value, Cached::Pack(_)) {
+        if matches!(value, Cached::Pack(_) | Cached::Records(_)) {
             packs.put(slot, value, bytes);
         } else {
             indexes.put(slot, value, bytes);

@@ -4,6 +4,7 @@ mod cache;
 mod fetch;
 mod list;
 mod phrases;
+mod plugins;
 mod search;
 mod turns;
 
@@ -63,14 +64,16 @@ pub struct Site<'a, S> {
 #[derive(Clone, Copy)]
 struct Kind {
     open: fn(Vec<u8>) -> Result<Cached, Unreadable>,
+    /// What an open blob takes in the cache.
+    memory_per_byte: usize,
     /// Bounds the memory of blobs on their way in.
     parallel_reads: usize,
     /// Whether only one request at a time reads them for a site.
     takes_turns: bool,
 }
 
-const SEGMENTS: Kind = Kind { open: open_segment, parallel_reads: 3, takes_turns: true };
-const PACKS: Kind = Kind { open: open_pack, parallel_reads: 10, takes_turns: false };
+const SEGMENTS: Kind = Kind { open: open_segment, memory_per_byte: 1, parallel_reads: 3, takes_turns: true };
+const PACKS: Kind = Kind { open: open_pack, memory_per_byte: 1, parallel_reads: 10, takes_turns: false };
 
 /// Why one generation gave no answer.
 enum Miss {
@@ -258,7 +261,7 @@ impl<S: Store> Site<'_, S> {
 
     fn keep(&self, number: usize, id: BlobId, bytes: Vec<u8>, kind: Kind) -> Result<Cached, Unreadable> {
         let (length, blob) = (bytes.len(), (kind.open)(bytes)?);
-        self.cache.put((number, Some(id)), blob.clone(), length);
+        self.cache.put((number, Some(id)), blob.clone(), length * kind.memory_per_byte);
         Ok(blob)
     }
 }

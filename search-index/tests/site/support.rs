@@ -94,6 +94,7 @@ impl Memory {
             tombstones: vec![],
         }];
         let manifest = Manifest {
+            plugins: Vec::new(),
             site: SiteProfile::of(&policy, true).unwrap(),
             generations: vec![Generation { serial: 1, is_complete: true, segments }],
             withdrawn: BTreeMap::new(),

@@ -7,6 +7,7 @@ use super::Operation;
 use crate::{
     access::Channel,
     ids::{ActorId, PagePath},
+    plugin::PluginManifest,
     policy::Policy,
     refusal::{Code, Refusal},
 };
@@ -17,6 +18,8 @@ pub struct SiteSummary {
     pub description: String,
     /// Operations that the policy leaves no use for. Discovery hides their tools.
     pub disabled: Vec<Operation>,
+    /// Those that are enabled, and whose publishers the policy trusts.
+    pub plugins: Vec<PluginManifest>,
     /// Whether the public copy has yet to receive a change.
     pub public_copy_pending: bool,
 }

@@ -12,12 +12,13 @@ mod listings;
 mod members;
 mod newsletter;
 mod plan;
+mod plugins;
 mod release;
 mod request;
 
 pub use self::{
     admin::*, backup::*, browsing::*, console::*, editing::*, export::*, generation::*, import::*, listings::*,
-    members::*, newsletter::*, plan::*, release::*, request::*,
+    members::*, newsletter::*, plan::*, plugins::*, release::*, request::*,
 };
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     access::{Channel, Permission},
     ids::IdempotencyKey,
+    plugin::UsePlugin,
     reading::{Fetch, Search},
     refusal::{Refusal, parse_arguments},
 };
@@ -163,6 +165,15 @@ commands! {
     Purge(Purge),
     /// Rebuilds the public copy from SQLite. Returns [`Outcome`].
     Reindex(Nothing),
+    /// Returns an [`InstalledPlugin`] for each.
+    ListPlugins(Nothing),
+    /// Returns [`Outcome`].
+    ChangePlugin(Box<ChangePlugin>),
+    /// These four differ in their permission alone. An entry takes the one that its manifest declares.
+    UsePluginAsViewer(UsePlugin),
+    UsePluginAsEditor(UsePlugin),
+    UsePluginAsPublisher(UsePlugin),
+    UsePluginAsOwner(UsePlugin),
     /// Returns [`BackupPart`].
     ReadBackup(ReadBackup),
     /// Returns [`Staged`].
@@ -188,18 +199,24 @@ commands! {
 pub struct Nothing {}
 
 impl Command {
-    pub fn idempotency_key(&self) -> Option<&IdempotencyKey> {
+    pub fn idempotency_key(&self) -> Option<IdempotencyKey> {
         match self {
-            Self::CreateDraft(call) => Some(&call.idempotency_key),
-            Self::EditContent(call) => call.idempotency_key.as_ref(),
-            Self::SubscribeContact(call) => Some(&call.idempotency_key),
-            Self::UnsubscribeContact(call) => Some(&call.idempotency_key),
+            Self::CreateDraft(call) => Some(call.idempotency_key.clone()),
+            Self::EditContent(call) => call.idempotency_key.clone(),
+            Self::SubscribeContact(call) => Some(call.idempotency_key.clone()),
+            Self::UnsubscribeContact(call) => Some(call.idempotency_key.clone()),
+            Self::UsePluginAsEditor(call) | Self::UsePluginAsPublisher(call) | Self::UsePluginAsOwner(call) => {
+                call.idempotency_key()
+            }
             _ => None,
         }
     }
 }
 
 impl Operation {
+    pub const PLUGIN_USES: [Self; 4] =
+        [Self::UsePluginAsViewer, Self::UsePluginAsEditor, Self::UsePluginAsPublisher, Self::UsePluginAsOwner];
+
     /// The one permission that a grant for this operation carries.
     pub fn permission(self) -> Permission {
         self.rule().0
@@ -248,6 +265,11 @@ impl Operation {
                 (ContentSync, &[Cli, Deploy])
             }
             Self::ReadWebhookSecret | Self::ReadBackup | Self::StageBackup => (SiteConfigure, &[Cli]),
+            Self::ListPlugins | Self::ChangePlugin => (SiteConfigure, &[Cli]),
+            Self::UsePluginAsViewer => (ContentRead, &[Mcp, Cli]),
+            Self::UsePluginAsEditor => (ContentEdit, &[Mcp, Cli]),
+            Self::UsePluginAsPublisher => (ContentPublish, &[Mcp, Cli]),
+            Self::UsePluginAsOwner => (EngagementExport, &[Mcp, Cli]),
             Self::RestoreBackup => (MemberManage, &[Cli]),
             Self::ExportDrafts => (DraftExport, &[Cli, Deploy]),
             Self::PublishImport => (ContentPublish, &[Cli, Deploy]),

@@ -18,9 +18,10 @@ pub struct RequestRef {
 }
 
 impl Operation {
-    /// Whether every member may know of a request for this. Others hold addresses, erased text or whole files.
+    /// Whether every member may know of a request for this. Others hold addresses, erased text, whole files
+    /// or a plugin's records.
     pub fn is_for_all_to_see(self) -> bool {
-        self.permission().scope() == Scope::Publish && self != Self::PublishImport
+        self.permission().scope() == Scope::Publish && !matches!(self, Self::PublishImport | Self::UsePluginAsPublisher)
     }
 }
 

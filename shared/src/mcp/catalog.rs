@@ -1,14 +1,25 @@
-//! How tools and resources describe themselves to clients.
+//! How tools, resources and prompts describe themselves to clients.
+
+use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+/// All that one caller can discover.
+#[derive(Default)]
+pub struct Catalog {
+    pub tools: Vec<Tool>,
+    pub resources: Vec<Resource>,
+    pub resource_templates: Vec<ResourceTemplate>,
+    pub prompts: Vec<Prompt>,
+}
+
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Tool {
-    pub name: &'static str,
-    pub description: &'static str,
+    pub name: Cow<'static, str>,
+    pub description: Cow<'static, str>,
     pub input_schema: Schema,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output_schema: Option<Schema>,
@@ -27,12 +38,21 @@ pub enum Effect {
 
 impl Tool {
     pub fn new<Arguments: JsonSchema>(name: &'static str, effect: Effect, description: &'static str) -> Self {
+        Self::with_schema(name.into(), effect, description.into(), schema_of::<Arguments>())
+    }
+
+    pub fn with_schema(
+        name: Cow<'static, str>,
+        effect: Effect,
+        description: Cow<'static, str>,
+        input_schema: Schema,
+    ) -> Self {
         let annotations = match effect {
             Effect::Reads => json!({"readOnlyHint": true, "openWorldHint": false}),
             Effect::Drafts => json!({"readOnlyHint": false, "destructiveHint": false, "openWorldHint": false}),
             Effect::ChangesLive => json!({"readOnlyHint": false, "destructiveHint": true, "openWorldHint": true}),
         };
-        Self { name, description, input_schema: schema_of::<Arguments>(), output_schema: None, annotations }
+        Self { name, description, input_schema, output_schema: None, annotations }
     }
 
     #[must_use]
@@ -76,29 +96,53 @@ fn simplify(schema: &mut Schema) {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Resource {
-    pub uri: &'static str,
-    pub name: &'static str,
-    pub description: &'static str,
+    pub uri: Cow<'static, str>,
+    pub name: Cow<'static, str>,
+    pub description: Cow<'static, str>,
     pub mime_type: &'static str,
 }
 
 impl Resource {
     pub const fn json(uri: &'static str, name: &'static str, description: &'static str) -> Self {
-        Self { uri, name, description, mime_type: "application/json" }
+        Self {
+            uri: Cow::Borrowed(uri),
+            name: Cow::Borrowed(name),
+            description: Cow::Borrowed(description),
+            mime_type: "application/json",
+        }
     }
 }
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ResourceTemplate {
-    pub uri_template: &'static str,
-    pub name: &'static str,
-    pub description: &'static str,
+    pub uri_template: Cow<'static, str>,
+    pub name: Cow<'static, str>,
+    pub description: Cow<'static, str>,
     pub mime_type: &'static str,
 }
 
 impl ResourceTemplate {
     pub const fn json(uri_template: &'static str, name: &'static str, description: &'static str) -> Self {
-        Self { uri_template, name, description, mime_type: "application/json" }
+        Self {
+            uri_template: Cow::Borrowed(uri_template),
+            name: Cow::Borrowed(name),
+            description: Cow::Borrowed(description),
+            mime_type: "application/json",
+        }
     }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Prompt {
+    pub name: String,
+    pub description: String,
+    pub arguments: Vec<PromptArgument>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PromptArgument {
+    pub name: String,
+    pub description: String,
+    pub required: bool,
 }

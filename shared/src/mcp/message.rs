@@ -86,7 +86,7 @@ pub fn era_of(method: &str, params: &Params, header: &impl Fn(&str) -> Option<St
     }
     expect_header("Mcp-Method", header("mcp-method"), method)?;
     let name = match method {
-        "tools/call" => &params.name,
+        "tools/call" | "prompts/get" => &params.name,
         "resources/read" => &params.uri,
         _ => &None,
     };

@@ -40,10 +40,14 @@ async fn describe<S: Server>(server: &S, era: Era, method: &str, params: &Params
         ("initialize", Era::Handshake) | ("server/discover", Era::Stateless) => {
             (introduce(server, era, params).await?, list_ttl)
         }
-        ("tools/list", _) => (json!({"tools": server.tools().await?}), list_ttl),
-        ("resources/list", _) => (json!({"resources": server.resources().await?}), list_ttl),
-        ("resources/templates/list", _) => (json!({"resourceTemplates": server.resource_templates().await?}), list_ttl),
+        ("tools/list", _) => (json!({"tools": server.catalog().await?.tools}), list_ttl),
+        ("resources/list", _) => (json!({"resources": server.catalog().await?.resources}), list_ttl),
+        ("resources/templates/list", _) => {
+            (json!({"resourceTemplates": server.catalog().await?.resource_templates}), list_ttl)
+        }
         ("resources/read", _) => (read_resource(server, era, params).await?, 0),
+        ("prompts/list", _) => (json!({"prompts": server.catalog().await?.prompts}), list_ttl),
+        ("prompts/get", _) => (get_prompt(server, params).await?, 0),
         (_, Era::Handshake) => return Err(RpcError::new(200, METHOD_NOT_FOUND, "Method not found")),
         (_, Era::Stateless) => return Err(RpcError::new(404, METHOD_NOT_FOUND, "Method not found")),
     };
@@ -58,7 +62,8 @@ async fn describe<S: Server>(server: &S, era: Era, method: &str, params: &Params
 async fn introduce(server: &impl Server, era: Era, params: &Params<'_>) -> Result<Value, RpcError> {
     let identity = server.identity().await?;
     let info = json!({"name": identity.name, "version": env!("CARGO_PKG_VERSION")});
-    let mut result = json!({"capabilities": {"tools": {}, "resources": {}}, "instructions": identity.instructions});
+    let mut result =
+        json!({"capabilities": {"tools": {}, "resources": {}, "prompts": {}}, "instructions": identity.instructions});
     match era {
         Era::Handshake => {
             let asked = params.protocol_version.as_deref().filter(|asked| HANDSHAKE_VERSIONS.contains(asked));
@@ -110,6 +115,15 @@ async fn read_resource(server: &impl Server, era: Era, params: &Params<'_>) -> R
             let code = if era == Era::Stateless { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
             Err(RpcError::new(200, code, "Resource not found").with_data(json!({"uri": uri})))
         }
+        Err(other) => Err(other.into()),
+    }
+}
+
+async fn get_prompt(server: &impl Server, params: &Params<'_>) -> Result<Value, RpcError> {
+    let name = required(&params.name, "name")?;
+    match server.get_prompt(name, params.arguments.map_or("{}", |raw| raw.get())).await {
+        Ok(json) => serde_json::from_str(&json).map_err(|_| RpcError::new(200, INTERNAL_ERROR, "Unreadable prompt")),
+        Err(Failure::Unknown) => Err(RpcError::new(200, INVALID_PARAMS, format!("Unknown prompt: {name:.64}"))),
         Err(other) => Err(other.into()),
     }
 }

@@ -10,7 +10,7 @@ mod methods;
 mod transport;
 
 pub use self::{
-    catalog::{Effect, Resource, ResourceTemplate, Tool},
+    catalog::{Catalog, Effect, Prompt, PromptArgument, Resource, ResourceTemplate, Tool},
     transport::{CORS_ALLOWED_HEADERS, Reply, is_allowed_origin, serve},
 };
 use crate::{access::Scope, refusal::Refusal};
@@ -22,12 +22,12 @@ pub trait Server {
     const IS_PUBLIC: bool;
 
     async fn identity(&self) -> Result<Identity, Failure>;
-    async fn tools(&self) -> Result<Vec<&Tool>, Failure>;
+    async fn catalog(&self) -> Result<Catalog, Failure>;
     /// Takes the arguments and returns the result, both as the JSON text of an object.
     async fn call_tool(&self, name: &str, arguments: &str) -> Result<Vec<u8>, Failure>;
-    async fn resources(&self) -> Result<Vec<&Resource>, Failure>;
-    async fn resource_templates(&self) -> Result<Vec<&ResourceTemplate>, Failure>;
     async fn read_resource(&self, uri: &str) -> Result<Contents, Failure>;
+    /// Takes the arguments and returns MCP's `GetPromptResult`, both as JSON text.
+    async fn get_prompt(&self, name: &str, arguments: &str) -> Result<String, Failure>;
 }
 
 pub struct Identity {
@@ -43,7 +43,7 @@ pub struct Contents {
 #[derive(Debug)]
 pub enum Failure {
     Refused(Refusal),
-    /// No tool or resource has that name.
+    /// No tool, resource or prompt has that name.
     Unknown,
     /// The role would allow the call, but the token lacks this scope.
     InsufficientScope(Scope),

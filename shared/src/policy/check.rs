@@ -60,7 +60,7 @@ impl Policy {
     }
 }
 
-fn fault_in_field(policy: &Policy, name: &FieldName, field: &Field) -> Option<&'static str> {
+pub(crate) fn fault_in_field(policy: &Policy, name: &FieldName, field: &Field) -> Option<&'static str> {
     if field.allow.contains(&Allow::Code) {
         Some("\"code\" is allowed for a whole type, not for one field")
     } else if (field.kind == Kind::Choice) == field.choices.is_empty() {

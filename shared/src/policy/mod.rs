@@ -10,12 +10,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub(crate) use self::check::fault_in_field;
 pub use self::{
     generation::Generation,
     newsletter::{MailingList, Newsletter},
     records::Records,
 };
-use crate::ids::{FieldName, Locale, PagePath, TypeName};
+use crate::ids::{FieldName, Locale, PagePath, PublisherKey, PublisherName, TypeName};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,6 +31,8 @@ pub struct Policy {
     pub generation: Option<Generation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub newsletter: Option<Newsletter>,
+    #[serde(skip_serializing_if = "Plugins::trusts_nobody")]
+    pub plugins: Plugins,
     pub types: BTreeMap<TypeName, ContentType>,
     /// These three are for editors' agents to read, and mean nothing to Pressgate.
     pub navigation: Vec<Value>,
@@ -88,6 +91,9 @@ pub struct Actions {
     /// Subscribing and unsubscribing a reader.
     #[serde(skip_serializing_if = "Consent::is_off")]
     pub contacts: Consent,
+    /// Any change to a plugin's record.
+    #[serde(skip_serializing_if = "Consent::is_off")]
+    pub plugin: Consent,
 }
 
 impl Actions {
@@ -122,6 +128,19 @@ pub struct Review {
     pub required: bool,
     /// Someone who wrote none of the change must approve it. This implies `required`.
     pub second_person: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Plugins {
+    /// Whose plugins can be installed and served.
+    pub publishers: BTreeMap<PublisherName, PublisherKey>,
+}
+
+impl Plugins {
+    fn trusts_nobody(&self) -> bool {
+        self.publishers.is_empty()
+    }
 }
 
 /// What to call when the live site changes, so that it is built again.

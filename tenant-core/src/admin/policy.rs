@@ -90,6 +90,12 @@ impl Action for PolicyChange {
             let earlier = if self.difference.hides { Earlier::MustNotBeServed } else { Earlier::StillServable };
             public_copy::rebuild(db, site, earlier, now)?;
         }
+        if permit.policy.plugins != self.policy.plugins {
+            let trusts = |key| self.policy.plugins.publishers.values().any(|trusted| trusted == key);
+            let trusts_as_many = permit.policy.plugins.publishers.values().all(trusts);
+            let earlier = if trusts_as_many { Earlier::StillServable } else { Earlier::MustNotBeServed };
+            public_copy::plugins_changed(db, site, None, earlier, now)?;
+        }
         Ok("The policy is applied.".to_owned().into())
     }
 }

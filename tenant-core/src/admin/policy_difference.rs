@@ -57,7 +57,7 @@ fn settings(key: &str, value: &Value) -> BTreeMap<String, Value> {
 fn tightens(key: &str, was: Option<&Value>, is: Option<&Value>) -> bool {
     let consent = |value: &Value| serde_json::from_value::<Consent>(value.clone()).ok();
     match (key.split('.').collect::<Vec<_>>().as_slice(), was, is) {
-        (["types", _, "fields", ..], _, None) => true,
+        (["types", _, "fields", ..] | ["plugins", "publishers", _], _, None) => true,
         (["types", .., "allow"], Some(Value::Array(was)), Some(Value::Array(is))) => {
             is.iter().all(|access| was.contains(access))
         }

@@ -10,6 +10,7 @@ use crate::{
     db::params,
     error::{Error, Result},
     guard::{Action, Description, Performed, Permit},
+    plugins,
     public_copy::{self, Earlier},
     reading,
 };
@@ -98,6 +99,7 @@ impl Action for Purging {
                 let redaction = Redaction::of_text(text)?;
                 versions.iter().try_for_each(|&(item, number)| redact_version(permit, item, number, &redaction))?;
                 redact_records(permit, text)?;
+                plugins::records::redact(permit, |text| redaction.apply(text))?;
                 redact_free_text(permit, &redaction)?;
             }
         }
@@ -163,6 +165,7 @@ fn redact_records(permit: &Permit, text: &str) -> Result<()> {
         ("requests", "decider"),
         ("generations", "caller"),
         ("campaigns", "caller"),
+        ("plugin_records", "caller"),
     ] {
         db.run(
             &format!(

@@ -112,6 +112,13 @@ impl Action for Restoring {
                 live.iter().map(PagePath::as_str).collect::<Vec<_>>().join(", ")
             ));
         }
+        details.extend(permit.db.values::<String>(
+            "SELECT format('The plugin %s is installed and %s. Its records that go live: %d.', name,
+                 iif(is_enabled, 'enabled', 'disabled'),
+                 (SELECT count(*) FROM plugin_records WHERE site = ?1 AND plugin = name AND is_live AND is_enabled))
+             FROM plugins WHERE site = ?1",
+            params![self.staging],
+        )?);
         details.push(format!(
             "Schedules, which will each wait for a new confirmation: {}. No other request, job or token is restored, \
              and the webhook is not called.",

@@ -7,15 +7,19 @@ use shared::{
     command::{Operation, Origin, Stage},
     digest::Digest,
     grant::Caller,
-    ids::{ActorId, CampaignId, ItemId, JobId, ListAlias, Locale, PagePath, PlanId, RequestId, TypeName},
+    ids::{
+        ActorId, CampaignId, CollectionName, ItemId, JobId, ListAlias, Locale, PagePath, PlanId, PluginName, RequestId,
+        TypeName,
+    },
     limits::PAGE_BYTES,
+    plugin::Artifact,
     refusal::Code,
 };
 
 use crate::{
     content::{addresses, live::ReleasedBy},
     error::Result,
-    generation, newsletter,
+    generation, newsletter, plugins,
 };
 
 pub struct Table {
@@ -172,6 +176,39 @@ pub const TABLES: &[Table] = &[
             ],
         )
     },
+    table(
+        "plugin",
+        "plugins",
+        "name",
+        &[
+            plain::<PluginName>("name"),
+            flag("is_enabled"),
+            Column {
+                form: Form::Json,
+                ..only("artifact", |value| {
+                    Artifact::deserialize(value)
+                        .is_ok_and(|it| plugins::is_signed(&it) && it.checked_manifest().is_ok())
+                })
+            },
+        ],
+    ),
+    table(
+        "plugin_record",
+        "plugin_records",
+        "rowid",
+        &[
+            plain::<PluginName>("plugin"),
+            plain::<CollectionName>("collection"),
+            plain::<ItemId>("id"),
+            plain::<u32>("version"),
+            plain::<u32>("number"),
+            flag("is_draft"),
+            flag("is_live"),
+            CALLER,
+            time("created_at"),
+            json::<Map<String, Value>>("fields"),
+        ],
+    ),
     table("serial", "serials", "prefix", &[plain::<String>("prefix"), plain::<u32>("last")]),
     table(
         "generation",

@@ -3,8 +3,12 @@
 use super::{Db, params};
 use crate::error::{Error, Result};
 
-pub const MIGRATIONS: &[&str] =
-    &[concat!(include_str!("format_1.sql"), include_str!("backup.sql"), include_str!("editorial.sql"))];
+pub const MIGRATIONS: &[&str] = &[concat!(
+    include_str!("format_1.sql"),
+    include_str!("backup.sql"),
+    include_str!("editorial.sql"),
+    include_str!("plugins.sql")
+)];
 
 pub const FORMAT_VERSION: usize = MIGRATIONS.len();
 

@@ -16,7 +16,7 @@ use shared::{
 pub use self::{
     assign::{edited, section_span, with_line_ends_of, with_text, with_writable_fields_of},
     new_page::{new_page, path_in},
-    vet::{Arrivals, code_changes, vet, vet_address, vet_among},
+    vet::{Arrivals, code_changes, vet, vet_address, vet_among, vet_value},
 };
 use crate::{
     checks::Checker,

@@ -42,5 +42,10 @@ fn up_to_date(permit: &Permit, json: String) -> Result<String> {
         return Ok(json);
     };
     let outcome = Request::find(permit.db, permit.site, &id)?.map(|request| request.outcome(permit));
-    Ok(outcome.filter(|now| now.status != Status::Pending).map_or(Ok(json), |now| serde_json::to_string(&now))?)
+    let Some(outcome) = outcome.filter(|now| now.status != Status::Pending) else { return Ok(json) };
+    // The rest of the first result, such as a new record's id, still holds.
+    let mut result: serde_json::Map<_, _> = serde_json::from_str(&json)?;
+    result.shift_remove("confirm_url");
+    result.extend(serde_json::from_value::<serde_json::Map<_, _>>(serde_json::to_value(outcome)?)?);
+    Ok(serde_json::to_string(&result)?)
 }

@@ -22,10 +22,11 @@ use shared::{
     refusal::{Refusal, parse_arguments},
 };
 
-use self::{admission::Quota, route::Routed};
+use self::admission::Quota;
 pub use self::{
     grant::GrantKeys,
     protected::{Action, Description, Performed, run_schedule},
+    route::Routed,
 };
 use crate::{
     Tenant,
@@ -46,6 +47,13 @@ pub struct Permit<'a> {
     pub now: Timestamp,
     pub(crate) errands: &'a Errands<'a>,
     _made_by_the_guard: (),
+}
+
+impl<'a> Permit<'a> {
+    /// For showing something by rules of its own. Nothing may be saved with it.
+    pub fn under(&self, policy: &'a Policy) -> Self {
+        Self { policy, ..*self }
+    }
 }
 
 /// A handler's result, and what the audit log says that the call touched.

@@ -190,7 +190,9 @@ impl Request {
 
 /// Agents can see and cancel these. An owner's requests are known only to owners and to whoever has the link.
 fn is_about_content(operation: Operation) -> bool {
-    matches!(operation.permission().scope(), Scope::Publish | Scope::Audience) && operation != Operation::PublishImport
+    matches!(operation.permission().scope(), Scope::Publish | Scope::Audience)
+        && operation != Operation::PublishImport
+        && !Operation::PLUGIN_USES.contains(&operation)
 }
 
 fn operations_about_content() -> Vec<Operation> {

@@ -4,8 +4,8 @@ use shared::command::{Command, Nothing};
 
 use super::{Action, Answer, Permit, audit, audit_index, protected, requests};
 use crate::{
-    admin, backup, checks, editing, error::Result, export, generation, import, newsletter, plans, reading, release,
-    webhook,
+    admin, backup, checks, editing, error::Result, export, generation, import, newsletter, plans, plugins, reading,
+    release, webhook,
 };
 
 pub enum Routed {
@@ -69,6 +69,13 @@ pub fn route(permit: &Permit, command: &Command) -> Result<Routed> {
         Command::ListCampaigns(call) => newsletter::list_campaigns(permit, call)?.into(),
         Command::GetCampaign(call) => newsletter::get_campaign(permit, call)?.into(),
         Command::AbortCampaign(call) => newsletter::Aborting::prepare(permit, call)?.into(),
+
+        Command::ListPlugins(_) => plugins::list(permit)?.into(),
+        Command::ChangePlugin(call) => plugins::PluginChange::prepare(permit, call)?.into(),
+        Command::UsePluginAsViewer(call)
+        | Command::UsePluginAsEditor(call)
+        | Command::UsePluginAsPublisher(call)
+        | Command::UsePluginAsOwner(call) => plugins::use_entry(permit, command.operation(), call)?,
 
         Command::GetRequest(call) => requests::get(permit, call)?.into(),
         Command::ShowRequest(call) => protected::show(permit, call)?.into(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use search_index::{BlobId, FORMAT, Generation, Manifest, SegmentRef, SiteProfile};
+use search_index::{BlobId, FORMAT, Generation, Manifest, PluginListing, SegmentRef, SiteProfile};
 use serde::{Deserialize, Serialize};
 use shared::ids::{ItemId, SiteName};
 
@@ -22,6 +22,7 @@ const MOST_WITHDRAWN: usize = 5_000;
 pub struct Ledger {
     /// What the next manifest will list.
     pub segments: Vec<Held>,
+    pub plugins: Vec<PluginListing>,
     pub next_manifest_at: Timestamp,
     /// The last number that was given to a blob or a generation.
     serial: u64,
@@ -108,6 +109,11 @@ impl Ledger {
         generations.truncate(generations.iter().position(is_settled).map_or(usize::MAX, |settled| settled + 1));
         let oldest = generations.last().map_or(serial, |oldest| oldest.serial);
         self.withdrawn.retain(|_, since| *since > oldest);
-        Manifest { site, generations: generations.clone(), withdrawn: self.withdrawn.clone() }
+        Manifest {
+            site,
+            generations: generations.clone(),
+            withdrawn: self.withdrawn.clone(),
+            plugins: self.plugins.clone(),
+        }
     }
 }

@@ -7,11 +7,13 @@ mod batch;
 mod blobs;
 mod build;
 mod ledger;
+mod plugins;
 
 use jiff::{SignedDuration, Timestamp};
 use search_index::{SiteProfile, manifest_key};
 use shared::ids::SiteName;
 
+pub(crate) use self::plugins::plugins_changed;
 use self::{
     batch::{Batch, Sweep},
     ledger::Ledger,
@@ -62,6 +64,7 @@ pub(crate) fn rebuild(db: &Db, site: &SiteName, earlier: Earlier, now: Timestamp
 pub(crate) fn is_pending(db: &Db, site: &SiteName) -> Result<bool> {
     db.exists(
         "SELECT 1 FROM public_changes WHERE site = ?1
+         UNION ALL SELECT 1 FROM public_plugin_changes WHERE site = ?1
          UNION ALL SELECT 1 FROM public_sites WHERE site = ?1 AND (is_stale OR rebuild IS NOT NULL) LIMIT 1",
         params![site],
     )
@@ -91,12 +94,17 @@ impl<S: PublicStore> Writer<'_, S> {
         let (db, policy) = (self.db, load_policy(self.db, self.site)?);
         let has_withdrawn = db.transaction(|| {
             self.begin_rebuild()?;
+            self.withdraw_plugins(&policy)?;
             self.withdraw_unpublished()
         })?;
         // An unpublish gets its manifest before any build, which could fail or crash the Object.
         let batch =
             if has_withdrawn { Batch::default() } else { Batch::plan(db, self.site, &self.ledger, self.tenant.now())? };
-        let built = self.build(&policy, &batch).await;
+        let built = async {
+            self.build(&policy, &batch).await?;
+            self.write_plugins(&policy).await
+        }
+        .await;
         if built.is_err() {
             self.ledger = Ledger::load(db, self.site)?;
         }
@@ -131,6 +139,7 @@ impl<S: PublicStore> Writer<'_, S> {
              SELECT site, key FROM items WHERE site = ? AND live IS NOT NULL ORDER BY key",
             params![site],
         )?;
+        plugins_changed(db, site, None, Earlier::StillServable, self.tenant.now())?;
         db.run("UPDATE public_sites SET rebuild = NULL WHERE site = ?", params![site])?;
         self.save(true)
     }

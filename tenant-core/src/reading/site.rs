@@ -11,15 +11,18 @@ use crate::{
     db::FORMAT_VERSION,
     error::Result,
     guard::{Answer, Permit},
+    plugins::Plugin,
     public_copy,
 };
 
 pub fn describe_site(permit: &Permit) -> Result<Answer> {
     let site = &permit.policy.site;
+    let served = Plugin::all(permit.db, permit.site)?.into_iter().filter(|plugin| plugin.is_served(permit.policy));
     Answer::new(&SiteSummary {
         title: site.title.clone(),
         description: site.description.clone(),
         disabled: disabled_by(permit.policy),
+        plugins: served.map(|plugin| plugin.manifest).collect(),
         public_copy_pending: public_copy::is_pending(permit.db, permit.site)?,
     })
 }

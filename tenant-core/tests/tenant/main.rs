@@ -11,6 +11,7 @@ mod editorial;
 mod grants;
 mod import;
 mod plans;
+mod plugins;
 mod policy;
 mod public_copy;
 mod reading;

@@ -20,12 +20,11 @@ server:
   - logging-set-level:logging-set-level
   - tools-call-with-logging:tools-call-with-logging
 
-  # These need the prompts capability, which neither gateway advertises.
+  # These get the suite's own test_* prompts.
   - prompts-get-embedded-resource:prompts-get-embedded-resource
   - prompts-get-simple:prompts-get-simple
   - prompts-get-with-args:prompts-get-with-args
   - prompts-get-with-image:prompts-get-with-image
-  - prompts-list:prompts-list
 
   # These read the suite's own test:// resources.
   - resources-read-binary:resources-read-binary

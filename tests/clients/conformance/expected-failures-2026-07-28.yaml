@@ -1,13 +1,11 @@
 # Each entry excuses one check of a scenario. Its other checks must pass.
 server:
-  # These need the prompts capability, which neither gateway advertises.
-  - caching:sep-2549-prompts-list-caching-hints
+  # These get the suite's own test_* prompts.
   - input-required-result-non-tool-request:sep-2322-non-tool-incomplete
   - prompts-get-embedded-resource:prompts-get-embedded-resource
   - prompts-get-simple:prompts-get-simple
   - prompts-get-with-args:prompts-get-with-args
   - prompts-get-with-image:prompts-get-with-image
-  - prompts-list:prompts-list
 
   # It needs the completions capability, which neither gateway advertises.
   - completion-complete:completion-complete

@@ -86,7 +86,7 @@ impl State {
         }
         match grant.operation {
             Operation::DescribeSite => {
-                json!({"title": "", "description": "", "disabled": self.disabled, "public_copy_pending": false})
+                json!({"title": "", "description": "", "disabled": self.disabled, "plugins": [], "public_copy_pending": false})
             }
             Operation::ShowRequest => self.view(parsed["request_id"].as_str().unwrap()),
             Operation::ChangeAccess => match serde_json::from_value::<AccessChange>(parsed).unwrap() {

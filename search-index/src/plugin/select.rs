@@ -1,0 +1,140 @@
+//! Which records a search or a list finds, and in what order.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value};
+use shared::{
+    limits::SEARCH_RESULTS,
+    plugin::{RecordOperation, ToolEntry},
+    policy::Kind,
+    reading::Search,
+    refusal::{Refusal, parse_arguments},
+    refuse,
+};
+
+use super::{PluginReading, PluginRecord};
+use crate::{sanitize::as_text, text::Query};
+
+pub struct Selection {
+    query: Option<Query>,
+    filters: Vec<(String, Filter)>,
+    pub offset: usize,
+    pub limit: usize,
+    pub has_cursor: bool,
+}
+
+enum Filter {
+    /// Terms between spaces, so that "John 3" finds "John 3:16" and not "John 31".
+    Phrase(String),
+    /// The start of a date.
+    Period(String),
+    Equal(Value),
+}
+
+impl Selection {
+    pub const NEWEST: Self =
+        Self { query: None, filters: Vec::new(), offset: 0, limit: SEARCH_RESULTS, has_cursor: false };
+
+    pub fn parse(reading: &PluginReading, tool: &ToolEntry, arguments: &str) -> Result<Self, Refusal> {
+        let mut arguments: Map<String, Value> = parse_arguments(arguments)?;
+        arguments.retain(|_, value| !value.is_null() && value != "");
+        let mut filters = Vec::new();
+        for name in &tool.filters {
+            let collection = reading.manifest.collections.get(&tool.collection);
+            let field = collection.and_then(|collection| collection.allowing(name.as_str(), reading.access));
+            if let Some((field, value)) = field.and_then(|field| Some((field, arguments.remove(name.as_str())?))) {
+                let Some(filter) = Filter::new(reading, field.kind, value) else {
+                    refuse!(InvalidArgument, "`{name}` does not fit the tool's schema");
+                };
+                filters.push((name.to_string(), filter));
+            }
+        }
+        let is_known = |name: &str| {
+            ["limit", "cursor"].contains(&name) || name == "query" && tool.operation == RecordOperation::Search
+        };
+        if let Some(unknown) = arguments.keys().find(|name| !is_known(name)) {
+            refuse!(InvalidArgument, "this tool has no such argument.\nIt was given `{unknown:.64}`");
+        }
+        arguments.entry("query").or_insert("".into());
+        let mut call: Search = parse_arguments(&Value::from(arguments).to_string())?;
+        // A collection is bounded, so a list can be followed to its end.
+        let Ok(offset) = call.cursor.take().map_or(Ok(0), |cursor| cursor.parse()) else {
+            refuse!(InvalidArgument, "pass `next_cursor` as `cursor`, unchanged");
+        };
+        let limit = call.window()?.limit;
+        let query = (!call.query.trim().is_empty()).then(|| Query::parse(&call.query, &[reading.analyzer]));
+        Ok(Self { query, filters, offset, limit, has_cursor: true })
+    }
+
+    pub fn apply<'r>(
+        &self,
+        reading: &PluginReading,
+        records: impl Iterator<Item = &'r PluginRecord>,
+    ) -> Vec<&'r PluginRecord> {
+        let passes = |record: &&PluginRecord| {
+            self.filters
+                .iter()
+                .all(|(name, filter)| record.fields.get(name).is_some_and(|value| filter.matches(reading, value)))
+        };
+        let records: Vec<_> = records.filter(passes).collect();
+        match &self.query {
+            Some(query) => ranked(reading, query, records),
+            None => records,
+        }
+    }
+}
+
+impl Filter {
+    fn new(reading: &PluginReading, kind: Kind, value: Value) -> Option<Self> {
+        match (kind, value) {
+            (Kind::Text | Kind::Markdown | Kind::List, Value::String(text)) => {
+                Some(Self::Phrase(reading.spaced_terms(&text)))
+            }
+            (Kind::Date, Value::String(start)) => [4, 7, 10].contains(&start.len()).then_some(Self::Period(start)),
+            (Kind::Choice, value @ Value::String(_))
+            | (Kind::Number, value @ Value::Number(_))
+            | (Kind::Boolean, value @ Value::Bool(_)) => Some(Self::Equal(value)),
+            _ => None,
+        }
+    }
+
+    fn matches(&self, reading: &PluginReading, value: &Value) -> bool {
+        match (self, value) {
+            (_, Value::Array(values)) => values.iter().any(|value| self.matches(reading, value)),
+            (Self::Phrase(phrase), Value::String(text)) => reading.spaced_terms(text).contains(phrase),
+            (Self::Period(start), Value::String(date)) => date.starts_with(start),
+            (Self::Equal(Value::Number(wanted)), Value::Number(number)) => wanted.as_f64() == number.as_f64(),
+            (Self::Equal(wanted), _) => wanted == value,
+            _ => false,
+        }
+    }
+}
+
+/// The records with any of the words. A rare word counts for more, and each repetition for less.
+fn ranked<'r>(reading: &PluginReading, query: &Query, records: Vec<&'r PluginRecord>) -> Vec<&'r PluginRecord> {
+    let terms_of =
+        |record: &&'r PluginRecord| record.terms.as_deref().map_or_else(|| reading.terms_of(record).into(), Cow::from);
+    let texts: Vec<Cow<str>> = records.iter().map(terms_of).collect();
+    let mut scores = vec![0.0; records.len()];
+    for (term, weight) in
+        query.words.iter().flat_map(|word| word.terms.iter().map(|term| (format!(" {term} "), word.weight)))
+    {
+        let counts: Vec<f32> = texts.iter().map(|text| text.matches(&term).count() as f32).collect();
+        let holders = counts.iter().filter(|count| **count > 0.0).count();
+        let rarity = (records.len() as f32 / (holders as f32 + 0.5)).ln_1p();
+        scores.iter_mut().zip(counts).for_each(|(score, count)| *score += weight * rarity * count / (count + 1.0));
+    }
+    let mut scored: Vec<_> = scores.into_iter().zip(records).filter(|(score, _)| *score > 0.0).collect();
+    scored.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+    scored.into_iter().map(|(_, record)| record).collect()
+}
+
+impl PluginReading<'_> {
+    pub(super) fn terms_of(&self, record: &PluginRecord) -> String {
+        self.visible_fields(record).map(|(_, value)| self.spaced_terms(&as_text(value))).collect()
+    }
+
+    fn spaced_terms(&self, text: &str) -> String {
+        [" ", &self.analyzer.terms(text)].concat()
+    }
+}
