@@ -99,7 +99,7 @@ build_for_deploying() {
 }
 
 assemble() { # what the npm package has beyond the checkout. cli/src/package.rs reads it
-  rm -rf "$root/cli/dist"
+  rm -rf "$root/cli/dist" "$root"/*-worker/build/.gitignore # npm would obey worker-build's, and leave the Workers out
   esbuild "$root"/cli/stack/{main,accept}.ts --bundle --packages=external --platform=node --format=esm \
     --outdir="$root/cli/dist" --log-level=warning
   cp "$PRESSGATE_BIN" "$root/cli/dist/pressgate"
