@@ -120,6 +120,20 @@ pack() { # the folder for the tarball
   rm -rf "$stage"
 }
 
+prepare() { # npm's hook, through which a git URL is installed
+  if [ "${npm_config_global:-}" = true ] && [ -n "${_PACOTE_NO_PREPARE_:-}" ]; then
+    say "npm cannot build a git URL while it installs it globally. Run 'npm pack git+URL', and install that tarball"
+    exit 1
+  fi
+  # An install in the checkout itself wants only the dependencies.
+  if [ "$npm_command" != pack ] && [ "${npm_config_global:-}" != true ] && [ "$INIT_CWD" -ef "$root" ]; then
+    return
+  fi
+  set_up
+  build_for_deploying
+  assemble
+}
+
 quick='--release --no-opt'
 command=${1:-help}
 [ $# = 0 ] || shift
@@ -155,12 +169,7 @@ case $command in
     pack "${1:-$target/package}"
     ;;
   pack) pack "$1" ;; # for the tests: whatever is built
-  prepare) # npm's hook: it builds an install from a git URL, and leaves an `npm install` in a checkout alone
-    [[ $npm_command != pack && ${npm_config_global:-} != true && $INIT_CWD/ -ef $root/ ]] && exit
-    set_up
-    build_for_deploying
-    assemble
-    ;;
+  prepare) prepare ;;
   workers) set_up && build_workers "$quick" "$@" ;;
   run) set_up && exec "$@" ;;
   *)
