@@ -125,6 +125,7 @@ prepare() { # npm's hook, through which a git URL is installed
     say "npm cannot build a git URL while it installs it globally. Run 'npm pack git+URL', and install that tarball"
     exit 1
   fi
+  [ "${npm_config_ignore_scripts:-}" != true ] || return 0 # npm 10 runs this hook regardless
   # An install in the checkout itself wants only the dependencies.
   if [ "$npm_command" != pack ] && [ "${npm_config_global:-}" != true ] && [ "$INIT_CWD" -ef "$root" ]; then
     return

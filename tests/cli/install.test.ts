@@ -11,6 +11,10 @@ test("the installed command starts a site, serves it and can deploy it, from its
   const [prefix, dir] = [folderWith(), folderWith()];
   const env = { PRESSGATE_BIN: process.env.PRESSGATE_BIN! };
   const tarball = (await succeeds(run(join(ROOT, "x"), ["pack", folderWith()], { env }))).trim();
+  // From a git URL npm packs the checkout itself, where ignore files have a say.
+  const listing = await succeeds(run("npm", ["pack", "--dry-run", "--ignore-scripts", "--json"]));
+  assert.equal(listing.match(/-worker\/build\/index/g)?.length, 6);
+
   await succeeds(run("npm", ["install", "--global", "--prefix", prefix, "--prefer-offline", "--no-audit", tarball]));
   process.env.PRESSGATE_BIN = join(prefix, "bin/pressgate");
   const installed = join(prefix, "lib/node_modules/pressgate");
@@ -28,5 +32,6 @@ test("the installed command starts a site, serves it and can deploy it, from its
 
   await using cloudflare = await Cloudflare.start();
   await succeeds(cloudflare.run(["public"]));
-  assert.equal(cloudflare.script("pressgate-public").modules.size, 2);
+  const uploaded = [...cloudflare.script("pressgate-public").modules.values()];
+  assert.ok(uploaded.some((it) => it.equals(readFileSync(join(installed, "public-worker/build/index_bg.wasm")))));
 });

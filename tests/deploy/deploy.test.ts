@@ -143,6 +143,7 @@ describe("deploy", { concurrency: 2 }, () => {
     assert.equal(cloudflare.values(zenith, "plain_text").TENANT_ID, "zenith");
     assert.deepEqual([...cloudflare.scripts.keys()].toSorted(), [PRIVATE, PUBLIC, acme, zenith]);
     assert.match((await cloudflare.run(["--secret", "PROVIDERS_ACME"], { PROVIDERS_ACME: "{}" })).stderr, /one --tenant/);
+    assert.match((await cloudflare.run(SETTINGS, {}, folderWith())).stderr, /other profile.*run this with --isolated/);
   });
 
   test("where a key cannot be known or kept, nothing is changed", async () => {

@@ -7,10 +7,11 @@ use anyhow::{Context as _, Result, bail, ensure};
 use shared::ids::TenantId;
 
 use super::{
-    binding_file::BindingFile,
+    binding_file::{BindingFile, place},
     environment::Environment,
     keys::{GRANT_PUBLIC_KEYS, GRANT_SIGNING_KEY, Keys, Secrets},
     settings, storage,
+    templates::prefix,
     wrangler::{Wrangler, lacks_a_secret},
 };
 use crate::package::Worker;
@@ -80,14 +81,18 @@ impl Rollout<'_> {
     fn survey(&mut self, environment: &Environment) -> Result<Survey> {
         note!("Looking at what is deployed…");
         let gateway = &environment.private;
-        let held = self.wrangler.secret_names(gateway)?.unwrap_or_default();
+        let held = self.wrangler.secret_names(gateway.name())?.unwrap_or_default();
         if self.selection.has(Worker::Private) {
             self.check_gateway(gateway, &held)?;
         }
         let keys = Keys::beside(&held)?;
+        if !keys.has_new_pair() && !storage::is_id(gateway.text(place::D1_ID)) {
+            self.check_profile(environment)?;
+        }
         let tenant_has_key = match (environment.dispatch_namespace(), &environment.tenants[..]) {
             (None, [tenant]) => {
-                let has_key = self.wrangler.secret_names(tenant)?.is_some_and(|held| held.contains(GRANT_PUBLIC_KEYS));
+                let has_key =
+                    self.wrangler.secret_names(tenant.name())?.is_some_and(|held| held.contains(GRANT_PUBLIC_KEYS));
                 ensure!(!(has_key && keys.has_new_pair()), orphaned_key(tenant));
                 ensure!(has_key || self.selection.has(Worker::Tenant), "deploy the tenant first, or all three at once");
                 Some(has_key)
@@ -95,6 +100,22 @@ impl Rollout<'_> {
             _ => None,
         };
         Ok(Survey { keys, tenant_has_key })
+    }
+
+    /// New files for an old installation must not turn its gateway away from its tenants.
+    fn check_profile(&self, environment: &Environment) -> Result<()> {
+        let prefix = prefix(&environment.name);
+        let (has_other, how) = match environment.dispatch_namespace() {
+            Some(_) => (self.wrangler.secret_names(&format!("{prefix}tenant"))?.is_some(), "without"),
+            None => (self.wrangler.has_dispatch_namespace(&format!("{prefix}tenants")), "with"),
+        };
+        ensure!(
+            !has_other,
+            "{} is deployed in the other profile. Restore {}, or delete it and run this {how} --isolated",
+            environment.name,
+            environment.folder.display()
+        );
+        Ok(())
     }
 
     fn check_gateway(&mut self, gateway: &BindingFile, held: &BTreeSet<String>) -> Result<()> {

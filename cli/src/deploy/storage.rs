@@ -57,8 +57,7 @@ pub fn provide_d1(environment: &mut Environment, wrangler: &Wrangler) -> Result<
 }
 
 pub fn provide_dispatch_namespace(name: &str, wrangler: &Wrangler) -> Result<()> {
-    // If this failed for another reason, making it fails too, and says why.
-    if wrangler.run(&["dispatch-namespace", "get", name]).is_err() {
+    if !wrangler.has_dispatch_namespace(name) {
         note!("Making the dispatch namespace {name}…");
         wrangler.run(&["dispatch-namespace", "create", name])?;
     }

@@ -60,17 +60,22 @@ impl<'a> Wrangler<'a> {
     }
 
     /// `None` if the Worker has never been deployed.
-    pub fn secret_names(&self, file: &BindingFile) -> Result<Option<BTreeSet<String>>> {
+    pub fn secret_names(&self, worker: &str) -> Result<Option<BTreeSet<String>>> {
         #[derive(Deserialize)]
         struct Secret {
             name: String,
         }
-        match self.run(&["secret", "list", "--name", file.name()]) {
-            Err(error) if complains(&error, &format!("Worker \"{}\" not found.", file.name())) => Ok(None),
+        match self.run(&["secret", "list", "--name", worker]) {
+            Err(error) if complains(&error, &format!("Worker \"{worker}\" not found.")) => Ok(None),
             printed => Ok(Some(
                 serde_json::from_str::<Vec<Secret>>(&printed?)?.into_iter().map(|secret| secret.name).collect(),
             )),
         }
+    }
+
+    pub fn has_dispatch_namespace(&self, name: &str) -> bool {
+        // An account without Workers for Platforms gets an error of its own.
+        self.run(&["dispatch-namespace", "get", name]).is_ok()
     }
 
     /// Stores them all or none, on an empty Worker if the gateway has never been deployed.
