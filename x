@@ -6,7 +6,8 @@ root=$(cd "$(dirname "$0")" && pwd)
 cache=${PRESSGATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pressgate}
 target=${CARGO_TARGET_DIR:-$root/target}
 export CC_wasm32_unknown_unknown=clang AR_wasm32_unknown_unknown=llvm-ar
-export WRANGLER_SEND_METRICS=false WRANGLER_SEND_ERROR_REPORTS=false CLOUDFLARE_CF_FETCH_ENABLED=false WRANGLER_HIDE_BANNER=true
+export WRANGLER_SEND_METRICS=false WRANGLER_SEND_ERROR_REPORTS=false CLOUDFLARE_CF_FETCH_ENABLED=false
+export WRANGLER_HIDE_BANNER=true # which would ask the registry for a newer wrangler
 
 say() { printf 'x: %s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -99,7 +100,8 @@ build_for_deploying() {
 }
 
 assemble() { # what the npm package has beyond the checkout. cli/src/package.rs reads it
-  rm -rf "$root/cli/dist" "$root"/*-worker/build/.gitignore # npm would obey worker-build's, and leave the Workers out
+  # npm would obey the .gitignore that worker-build writes, and leave the Workers out.
+  rm -rf "$root/cli/dist" "$root"/*-worker/build/.gitignore
   esbuild "$root"/cli/stack/{main,accept}.ts --bundle --packages=external --platform=node --format=esm \
     --outdir="$root/cli/dist" --log-level=warning
   cp "$PRESSGATE_BIN" "$root/cli/dist/pressgate"

@@ -43,7 +43,8 @@ test("a refused sign-in, or the wrong gateway, fails with the reason", async () 
 
 test("a member is invited, joins, and is removed", async () => {
   const email = "new@example.com";
-  const entry = async (): Promise<unknown> => (await json("member", "list")).find((member: any) => member.email === email);
+  const entry = async (): Promise<unknown> =>
+    (await json("member", "list")).find((member: any) => member.email === email);
   await asOwner("member", "add", email, "editor");
   assert.deepEqual(await entry(), { email, role: "editor", joined: false });
   await site.signIn(email);
@@ -87,7 +88,11 @@ test("a second site gets its own policy, pages and URL", async () => {
 
 test("with --json, a change prints one value and nothing else", async () => {
   const site = ["--site", "third"];
-  assert.deepEqual(await json("site", "create", "third", "--tenant", "default"), { name: "third", tenant: "default", role: "owner" });
+  assert.deepEqual(await json("site", "create", "third", "--tenant", "default"), {
+    name: "third",
+    tenant: "default",
+    role: "owner",
+  });
   assert.partialDeepStrictEqual(await json("site", "apply", STARTER_SITE, ...site), { applied: true, loosens: true });
   assert.match((await json("token", "create", "ci", ...site)).token, /^pgd_/);
   assert.deepEqual(Object.keys(await json("token", "revoke", "ci", ...site)), ["message"]);

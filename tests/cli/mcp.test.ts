@@ -25,11 +25,15 @@ const PROGRAM = process.env.PRESSGATE_BIN!;
 const site = await Dev.start({ dir: STARTER_SITE });
 after(() => site.stop());
 
-const request = (id: unknown, method: string, params: object = {}) => JSON.stringify({ jsonrpc: "2.0", id, method, params });
+const request = (id: unknown, method: string, params: object = {}) =>
+  JSON.stringify({ jsonrpc: "2.0", id, method, params });
 
 async function exchange(args: string[], lines: string[], env: Record<string, string> = {}): Promise<any[]> {
   const output = await succeeds(pressgate(["mcp", ...args], { env, input: lines.join("\r\n") }));
-  return output.split("\n").slice(0, -1).map((line) => JSON.parse(line));
+  return output
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
 }
 
 test("a folder is served to an editor, under its policy, and a second client shares and outlives the first", async () => {
@@ -39,7 +43,10 @@ test("a folder is served to an editor, under its policy, and a second client sha
   await using publisher = await Agent.launch([dir, "--as", "publisher"], { env, era: "legacy" });
   const [{ id, version }] = await editor.search("blight");
   const edit = { id, expected_version: version };
-  assert.match(await editor.refusal("edit_content", { ...edit, set: { layout: "other" } }), /^(FORBIDDEN|INVALID_ARGUMENT).*layout/s);
+  assert.match(
+    await editor.refusal("edit_content", { ...edit, set: { layout: "other" } }),
+    /^(FORBIDDEN|INVALID_ARGUMENT).*layout/s,
+  );
   const draft = await editor.call("edit_content", { ...edit, set: { title: "Tomates à gogo" } });
   const items = [{ id, version: draft.version }];
   assert.match(await editor.refusal("publish_content", { items }), /^FORBIDDEN/);
@@ -125,7 +132,10 @@ test("each request gets one line with its id, whatever is wrong with it", async 
 
 test("with nothing to serve, it fails at once and prints no message", async () => {
   const broken = folderWith({ "a.md": "# A\n", "pressgate.toml": "[actoins]\n" });
-  for (const [args, reason] of [[[], /name a folder/], [[broken], /pressgate\.toml:1: unknown field/]] as const) {
+  for (const [args, reason] of [
+    [[], /name a folder/],
+    [[broken], /pressgate\.toml:1: unknown field/],
+  ] as const) {
     const { status, stdout, stderr } = await pressgate(["mcp", ...args], { input: request(1, "ping") });
     assert.deepEqual([status, stdout], [1, ""]);
     assert.match(stderr, reason);

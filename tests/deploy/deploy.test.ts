@@ -83,23 +83,33 @@ describe("deploy", { concurrency: 2 }, () => {
     assert.partialDeepStrictEqual(summary, { workers: [PUBLIC, TENANT, PRIVATE], console: "https://edit.example.com" });
     const last = (pattern: RegExp): number => cloudflare.calls.findLastIndex((call) => pattern.test(call));
     const order = [/query$/, /^PUT .*-public$/, /^PUT .*-tenant$/, /^POST .*-private\/deployments$/].map(last);
-    assert.deepEqual(order, order.filter((index) => index >= 0).toSorted((a, b) => a - b));
+    assert.deepEqual(
+      order,
+      order.filter((index) => index >= 0).toSorted((a, b) => a - b),
+    );
 
     const [open, gateway, tenant] = [PUBLIC, PRIVATE, TENANT].map((name) => cloudflare.script(name));
     assert.deepEqual(open.bindings.map(({ name }) => name).toSorted(), ["PUBLIC_CONTENT", "PUBLIC_RATE"]);
     assert.partialDeepStrictEqual(tenant.bindings, [open.bindings.find(({ type }) => type === "kv_namespace")]);
-    assert.deepEqual([open.domains, gateway.domains, tenant.domains], [["ask.example.com"], ["edit.example.com"], undefined]);
+    assert.deepEqual(
+      [open.domains, gateway.domains, tenant.domains],
+      [["ask.example.com"], ["edit.example.com"], undefined],
+    );
     assert.deepEqual([tenant.onWorkersDev, gateway.onWorkersDev, gateway.crons], [false, false, ["* * * * *"]]);
     assert.equal(cloudflare.values(TENANT, "secret_text").PROVIDERS_DEFAULT, env.PROVIDERS_DEFAULT);
     assertPaired(cloudflare, PRIVATE, TENANT);
 
     const { TOKEN_KEYS, GRANT_SIGNING_KEY } = cloudflare.values(PRIVATE, "secret_text");
-    const kept = [filesIn(cloudflare.dir, "latin1"), filesIn(cloudflare.home)].flatMap(Object.values).join() + first.stderr;
+    const kept =
+      [filesIn(cloudflare.dir, "latin1"), filesIn(cloudflare.home)].flatMap(Object.values).join() + first.stderr;
     for (const secret of [TOKEN_KEYS, GRANT_SIGNING_KEY, env.IDENTITY_CLIENT_SECRET]) assert.ok(!kept.includes(secret));
 
     // As Windows saves it, and as an older version wrote it.
-    const older = (text: string): string => text.replace(/compatibility_date = ".*"/, 'compatibility_date = "2025-01-01"');
-    edit(cloudflare.file("public"), (text) => `\uFEFF${older(text).replace("600", "50")}# Ours\n`.replaceAll("\n", "\r\n"));
+    const older = (text: string): string =>
+      text.replace(/compatibility_date = ".*"/, 'compatibility_date = "2025-01-01"');
+    edit(cloudflare.file("public"), (text) =>
+      `\uFEFF${older(text).replace("600", "50")}# Ours\n`.replaceAll("\n", "\r\n"),
+    );
     await succeeds(cloudflare.run([], { IDENTITY_CLIENT_SECRET: "another" }));
     assert.deepEqual(cloudflare.replaced, []);
     assert.partialDeepStrictEqual(cloudflare.script(PUBLIC).bindings, [{ simple: { limit: 50 } }]);
@@ -142,13 +152,17 @@ describe("deploy", { concurrency: 2 }, () => {
     assertPaired(cloudflare, PRIVATE, zenith);
     assert.equal(cloudflare.values(zenith, "plain_text").TENANT_ID, "zenith");
     assert.deepEqual([...cloudflare.scripts.keys()].toSorted(), [PRIVATE, PUBLIC, acme, zenith]);
-    assert.match((await cloudflare.run(["--secret", "PROVIDERS_ACME"], { PROVIDERS_ACME: "{}" })).stderr, /one --tenant/);
+    assert.match(
+      (await cloudflare.run(["--secret", "PROVIDERS_ACME"], { PROVIDERS_ACME: "{}" })).stderr,
+      /one --tenant/,
+    );
     assert.match((await cloudflare.run(SETTINGS, {}, folderWith())).stderr, /other profile.*run this with --isolated/);
   });
 
   test("where a key cannot be known or kept, nothing is changed", async () => {
     await using cloudflare = await Cloudflare.start();
-    const holding = (name: string) => ({ bindings: [{ name, type: "secret_text", text: "by hand" }], classes: [] }) as any;
+    const holding = (name: string) =>
+      ({ bindings: [{ name, type: "secret_text", text: "by hand" }], classes: [] }) as any;
     const refusal = async (): Promise<string> => (await cloudflare.run(SETTINGS, CLIENT_SECRET)).stderr;
     cloudflare.scripts.set(TENANT, holding("GRANT_PUBLIC_KEYS"));
     assert.match(await refusal(), /trusts a GRANT_SIGNING_KEY that the private gateway has lost/);
@@ -158,14 +172,23 @@ describe("deploy", { concurrency: 2 }, () => {
 
     cloudflare.failing = { call: /secrets$/, when: "before" };
     assert.match(await refusal(), /`wrangler secret list .*` failed/);
-    assert.deepEqual(cloudflare.calls.filter((call) => !call.startsWith("GET")), []);
+    assert.deepEqual(
+      cloudflare.calls.filter((call) => !call.startsWith("GET")),
+      [],
+    );
   });
 
   test("a dry run needs no account, and a file that breaks the separation is refused", async () => {
     await using cloudflare = await Cloudflare.start();
     const noAccount = { CLOUDFLARE_API_TOKEN: "", CLOUDFLARE_ACCOUNT_ID: "" };
-    assert.match(await succeeds(cloudflare.run(["--dry-run"], noAccount)), /Would deploy .*\n- ORIGIN is still to be set/);
-    assert.match((await cloudflare.run([])).stderr, /set ORIGIN, FIRST_OWNER_EMAIL, IDENTITY_ISSUER, IDENTITY_CLIENT_ID in/);
+    assert.match(
+      await succeeds(cloudflare.run(["--dry-run"], noAccount)),
+      /Would deploy .*\n- ORIGIN is still to be set/,
+    );
+    assert.match(
+      (await cloudflare.run([])).stderr,
+      /set ORIGIN, FIRST_OWNER_EMAIL, IDENTITY_ISSUER, IDENTITY_CLIENT_ID in/,
+    );
 
     const first = (added: string) => (text: string) => `${added}\n${text}`;
     const last = (added: string) => (text: string) => `${text}\n${added}`;

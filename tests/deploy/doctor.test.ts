@@ -31,7 +31,9 @@ async function behind(port: number, rule: Rule): Promise<string> {
     if (status) return void request.resume().on("end", () => response.writeHead(status, ours).end("<h1>No</h1>"));
     const { method, url: path, headers } = request;
     const onward = forward({ host: "127.0.0.1", port, method, path, headers });
-    request.pipe(onward).on("response", (answer) => answer.pipe(response.writeHead(answer.statusCode!, answer.headers)));
+    request
+      .pipe(onward)
+      .on("response", (answer) => answer.pipe(response.writeHead(answer.statusCode!, answer.headers)));
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   return await doctor(loopback((proxy.address() as AddressInfo).port));
@@ -39,7 +41,10 @@ async function behind(port: number, rule: Rule): Promise<string> {
 
 test("a new installation is led to a healthy one, a step at a time", async () => {
   const both = [bench.origin, bench.publicMcp];
-  assert.match(await doctor(...both), /^tenants: .*Run `pressgate login http.*\nsite: .*`pressgate site create default`/);
+  assert.match(
+    await doctor(...both),
+    /^tenants: .*Run `pressgate login http.*\nsite: .*`pressgate site create default`/,
+  );
   assert.match(faults(await bench.cli(["doctor", "--json", bench.origin])), /^tenants: you belong to no such site/);
   await bench.addSite();
   await eventually(async () => assert.equal(faults(await bench.cli(["doctor", "--json", ...both])), ""));
@@ -75,5 +80,8 @@ test("a wrong issuer is named, and so is a tenant that has another key", async (
 
   await using deaf = await Workbench.start({ vars: { tenant: { GRANT_PUBLIC_KEYS: newKeys().grantKey.x } } });
   await succeeds(deaf.cli(["site", "create", "default"]));
-  assert.match(faults(await deaf.cli(["doctor", "--json", deaf.origin])), /^tenants: default: UNAVAILABLE.*GRANT_PUBLIC_KEYS/);
+  assert.match(
+    faults(await deaf.cli(["doctor", "--json", deaf.origin])),
+    /^tenants: default: UNAVAILABLE.*GRANT_PUBLIC_KEYS/,
+  );
 });

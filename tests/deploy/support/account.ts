@@ -90,7 +90,14 @@ export class Account {
     const modules = new Map<string, Buffer>();
     for (const [path, file] of form) if (file instanceof File) modules.set(path, Buffer.from(await file.arrayBuffer()));
     const bindings = [...given, ...(before?.bindings.filter(isKept) ?? [])];
-    return { ...before, bindings, modules, metadata, classes, migrationTag: migrations?.new_tag ?? before?.migrationTag };
+    return {
+      ...before,
+      bindings,
+      modules,
+      metadata,
+      classes,
+      migrationTag: migrations?.new_tag ?? before?.migrationTag,
+    };
   }
 
   deploy(name: string, script: Script): void {
@@ -105,7 +112,9 @@ export class Account {
   setSecrets(name: string, secrets: Record<string, { text: string } | null>): void {
     const script = this.script(name);
     const kept = script.bindings.filter((binding) => !(binding.name in secrets));
-    const added = Object.entries(secrets).flatMap(([name, it]) => (it ? { name, type: "secret_text", text: it.text } : []));
+    const added = Object.entries(secrets).flatMap(([name, it]) =>
+      it ? { name, type: "secret_text", text: it.text } : [],
+    );
     this.deploy(name, { ...script, bindings: [...kept, ...added] });
   }
 

@@ -26,10 +26,18 @@ export function routesOf(account: Account): Record<string, Handler> {
   const subdomain = (name: string): object => ({ enabled: account.script(name).onWorkersDev, previews_enabled: false });
 
   return {
-    "GET /storage/kv/namespaces": (request) => page(request, [...account.kv].map(([id, title]) => ({ id, title }))),
+    "GET /storage/kv/namespaces": (request) =>
+      page(
+        request,
+        [...account.kv].map(([id, title]) => ({ id, title })),
+      ),
     "POST /storage/kv/namespaces": async (request) => ({ id: account.createKv((await json(request)).title) }),
 
-    "GET /d1/database": (request) => page(request, [...account.d1].map(([uuid, { name }]) => ({ uuid, name }))),
+    "GET /d1/database": (request) =>
+      page(
+        request,
+        [...account.d1].map(([uuid, { name }]) => ({ uuid, name })),
+      ),
     "POST /d1/database": async (request) => {
       const { name } = await json(request);
       return { name, uuid: account.createD1(name) };
