@@ -6,7 +6,7 @@ use shared::{
     command::{Operation, VersionRef},
     digest::Digest,
     ids::{FieldName, ItemId, JobId, SiteName},
-    refusal::Code,
+    refusal::{Code, Refusal},
     refuse,
 };
 
@@ -126,6 +126,6 @@ fn still_eligible<'a>(permit: &Permit<'a>, topic: &ItemId) -> Result<Eligibility
 }
 
 /// Later lines may quote the model.
-fn first_line(refusal: &shared::refusal::Refusal) -> String {
+fn first_line(refusal: &Refusal) -> String {
     refusal.to_string().lines().next().unwrap_or_default().to_owned()
 }

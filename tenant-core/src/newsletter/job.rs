@@ -74,7 +74,8 @@ fn update(
         let next = work(permit, &mut campaign)?;
         if campaign.state != before {
             let touched = format!("campaign {id} of {} is {}", campaign.named(), campaign.state);
-            audit::record(permit, Some(Operation::ScheduleCampaign), Ok(&touched))?;
+            let asked = if before == State::Aborting { Operation::AbortCampaign } else { Operation::ScheduleCampaign };
+            audit::record(permit, Some(asked), Ok(&touched))?;
         }
         campaign.save(permit).map(|()| next)
     })

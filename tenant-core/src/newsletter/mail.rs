@@ -4,14 +4,14 @@ use askama::Template;
 use page_source::{Address, Dialect, visible_markdown};
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use shared::{
-    ids::{FieldName, ItemId},
+    ids::{FieldName, ItemId, PagePath},
     refuse,
 };
 use url::Url;
 
 use super::channel;
 use crate::{
-    content::{Item, Version, value_as_text},
+    content::{Item, Version, addresses, value_as_text},
     error::{Error, Result},
     guard::Permit,
 };
@@ -65,7 +65,7 @@ impl Mail {
             refuse!(EmailChannelInvalid, "site.url is not a URL that a mail can link to");
         };
         let markdown = visible_markdown(page.body(), Dialect::of(policy.site.generator, &version.text.path));
-        let events = mailable(&markdown, &base);
+        let events = mailable(permit, &version.text.path, &markdown, &base)?;
         let mut body = String::new();
         pulldown_cmark::html::push_html(&mut body, events.iter().cloned());
 
@@ -92,22 +92,32 @@ impl Mail {
 }
 
 /// The Markdown with its raw HTML as text, and with links that work away from the site.
-fn mailable<'a>(markdown: &'a str, base: &Url) -> Vec<Event<'a>> {
-    let absolute = |target: &str| link(base, target).unwrap_or_default().into();
-    let events =
-        Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).map(|event| match event {
-            Event::Start(Tag::HtmlBlock) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
-            Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::CodeBlock),
-            Event::Html(markup) | Event::InlineHtml(markup) => Event::Text(markup),
-            Event::Start(Tag::Link { link_type, dest_url, title, id }) if link_type != LinkType::Email => {
-                Event::Start(Tag::Link { link_type, dest_url: absolute(&dest_url), title, id })
+fn mailable<'a>(permit: &Permit, from: &PagePath, markdown: &'a str, base: &Url) -> Result<Vec<Event<'a>>> {
+    let mut events: Vec<_> =
+        Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).collect();
+    for event in &mut events {
+        match event {
+            Event::Start(tag @ Tag::HtmlBlock) => *tag = Tag::CodeBlock(CodeBlockKind::Indented),
+            Event::End(tag @ TagEnd::HtmlBlock) => *tag = TagEnd::CodeBlock,
+            Event::Html(markup) | Event::InlineHtml(markup) => *event = Event::Text(markup.clone()),
+            Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => {}
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                let page = url_of_file(permit, from, dest_url)?;
+                *dest_url = link(base, page.as_deref().unwrap_or(dest_url)).unwrap_or_default().into();
             }
-            Event::Start(Tag::Image { link_type, dest_url, title, id }) => {
-                Event::Start(Tag::Image { link_type, dest_url: absolute(&dest_url), title, id })
-            }
-            other => other,
-        });
-    events.collect()
+            _ => {}
+        }
+    }
+    Ok(events)
+}
+
+/// A site's generator turns a link to a page's file into one to its URL.
+fn url_of_file(permit: &Permit, from: &PagePath, target: &str) -> Result<Option<String>> {
+    let Some(file) = addresses::resolve_file(permit, from.as_str(), target)? else { return Ok(None) };
+    let anchor = file.anchor.as_ref().map(|anchor| format!("#{anchor}")).unwrap_or_default();
+    let live = file.item().map(|key| Item::by_key(permit, key)?.live_version(permit)).transpose()?.flatten();
+    let address = live.and_then(|live| live.text.address(permit.policy).ok());
+    Ok(address.map(|address| Address::on_site(&permit.policy.site, &address.url) + &anchor))
 }
 
 fn link(base: &Url, target: &str) -> Option<String> {

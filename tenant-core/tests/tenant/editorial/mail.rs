@@ -30,6 +30,13 @@ fn the_live_version_is_rendered_with_a_link_to_unsubscribe_and_no_call() {
 }
 
 #[test]
+fn a_link_to_a_file_leads_to_its_page() {
+    let desk = Desk::with_issue("Garlic", "See [us](../about.md#how).");
+    desk.import(&[("about.md", "# How")]);
+    says(&preview(&desk)["text"], &["us <https://letter.example.com/about/#how>"]);
+}
+
+#[test]
 fn an_issues_words_stay_text_to_mail_clients_and_to_mailjet() {
     let body = "<img src=x onerror=run()>\n\n[[[data:name]]] \\[*[*EMAIL_TO]] `{{var:a}}` {% if %} <b>b</b>\n\n\
         [a](javascript:run()) [b](https://example.com/?to=[[EMAIL_TO]]&b={{mj:contact.email}} '[[EMAIL_TO]]')";
