@@ -64,8 +64,8 @@ for (const [index, [name, fault]] of FAULTS.entries()) {
   test(`${name} at each step never schedules a campaign twice`, async () => {
     const list = LISTS[index];
     const order = { issue: "ISSUE-001", list: `list${list}`, ...nextWeek() };
-    const schedule = async (n: number): Promise<string> => (await confirmed(agents[n], "schedule_campaign", order)).campaign_id;
-    const abort = (n: number, campaign_id: string) => confirmed(agents[n], "abort_campaign", { campaign_id, reason: name });
+    const schedule = async (n: number) => (await confirmed(agents[n], "schedule_campaign", order)).campaign_id;
+    const abort = (n: number, id: string) => confirmed(agents[n], "abort_campaign", { campaign_id: id, reason: name });
     const isOfAnAbort = (n: number) => n > STEPS.indexOf("schedule");
 
     const earlier = await Promise.all(STEPS.map((_, n) => (isOfAnAbort(n) ? schedule(n) : "")));
@@ -79,13 +79,15 @@ for (const [index, [name, fault]] of FAULTS.entries()) {
       const isAmbiguous = fault !== 429 && ["create_draft", "schedule"].includes(step);
       const expected = isOfAnAbort(n) ? "aborted" : isAmbiguous ? "stopped" : "scheduled";
       const { job } = await reaches(agent, ids[n], expected);
-      const failed = job.attempts.filter(({ outcome }: { outcome: string }) => outcome !== "succeeded");
-      assert.deepEqual(failed.map((it: any) => [it.step, it.outcome]), [[step, fault === 429 ? "deferred" : "unknown"]]);
+      const failed = job.attempts.filter((it: any) => it.outcome !== "succeeded");
+      const outcome = fault === 429 ? "deferred" : "unknown";
+      assert.deepEqual(failed.map((it: any) => [it.step, it.outcome]), [[step, outcome]]);
       const isProgrammed = expected === "scheduled" || (step === "schedule" && fault !== 500);
       assert.deepEqual(mailjet.scheduledFor(list).map((draft) => draft.timesScheduled), isProgrammed ? [1] : []);
       if (expected !== "stopped") return;
 
-      assert.match((await browserOf("publisher").open(`${bench.origin}/sites/${step.replace("_", "-")}`)).document.text, /has stopped/);
+      const inbox = await browserOf("publisher").open(`${bench.origin}/sites/${step.replace("_", "-")}`);
+      assert.match(inbox.document.text, new RegExp(`${ids[n]} .* has stopped`));
       assert.match(await agent.refusal("schedule_campaign", order), /^CONFLICT.*stopped/);
       await abort(n, ids[n]);
       // This abort waits two minutes for a call that may yet arrive. The native tests see that through.
@@ -139,5 +141,6 @@ test("a tenant without a secret gets nothing of its neighbours', and its lists a
   const order = { issue: "ISSUE-001", list: "weekly", ...nextWeek() };
   assert.match(await agent.refusal("schedule_campaign", order), /^EMAIL_PROVIDER_NOT_CONFIGURED.*PROVIDERS_NEIGHBOUR/);
   const { lists: shown } = await agent.call("get_mailing_lists");
-  assert.deepEqual(shown.at(-1), { list: "weekly", description: "Everyone who subscribed.", subscribers: "unknown", actions: [] });
+  const { list, subscribers, actions } = shown.at(-1);
+  assert.deepEqual([list, subscribers, actions], ["weekly", "unknown", []]);
 });

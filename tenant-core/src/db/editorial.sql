@@ -39,8 +39,8 @@ CREATE TABLE campaigns (
     -- The actor who asked for it, and the caller who stood behind it.
     asker TEXT NOT NULL,
     caller TEXT NOT NULL,
-    state TEXT NOT NULL,
-    step TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'queued',
+    step TEXT NOT NULL DEFAULT 'create_draft',
     -- Mailjet's id.
     draft_id INTEGER,
     -- Null as long as Mailjet cannot have scheduled it. Until this time, a call that went unanswered may yet do so.

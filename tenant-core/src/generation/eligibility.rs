@@ -59,7 +59,7 @@ impl<'a> Eligibility<'a> {
     }
 
     pub fn report(&self, permit: &Permit) -> Result<Value> {
-        let Material { topic, sources, terms, .. } = &self.material;
+        let Material { topic, sources, terms, missing, .. } = &self.material;
         let coverage = match &self.issue {
             Some(issue) if issue.live.is_some() => "published",
             Some(_) => "drafted",
@@ -73,6 +73,7 @@ impl<'a> Eligibility<'a> {
             "sources": standings(sources),
             "sources_needed": self.settings.min_sources,
             "terms": standings(terms),
+            "missing": (!missing.is_empty()).then_some(missing),
             "coverage": coverage,
             "issue": self.issue.as_ref().map(|issue| json!({"id": issue.id, "version": issue.draft})),
             "job": self.job.as_ref().map(Run::report),
@@ -127,6 +128,10 @@ fn obstacle(settings: &Generation, material: &Material) -> Option<Obstacle> {
         _ if material.is_too_large => (
             Operation::EditContent,
             format!("{id} has more than {MOST_RECORDS} sources and terms, or {MOST_BYTES} bytes of them. Split it"),
+        ),
+        _ if !material.missing.is_empty() => (
+            Operation::EditContent,
+            format!("{id} lists sources or terms that do not exist. See check_topic's `missing`"),
         ),
         _ if accepted >= needed => return None,
         _ if accepted + count(Lifecycle::Proposed) >= needed => {

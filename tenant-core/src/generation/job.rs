@@ -25,7 +25,7 @@ use crate::{
     outbound::{Call, Effect, Failure},
 };
 
-const MODEL_TIMEOUT: SignedDuration = SignedDuration::from_mins(3);
+const MODEL_TIMEOUT: SignedDuration = SignedDuration::from_mins(5);
 const MOST_ATTEMPTS: u32 = 4;
 
 /// What the model is asked, and from which versions.

@@ -8,7 +8,7 @@ use shared::{
 };
 
 use crate::{
-    content::{Item, text_fields},
+    content::{Item, text_fields, value_as_text},
     db::params,
     error::Result,
     guard::Permit,
@@ -23,6 +23,8 @@ pub struct Material {
     pub topic: Record,
     pub sources: Vec<Record>,
     pub terms: Vec<Record>,
+    /// What the topic lists that is no readable page, as an import or a purge can leave it.
+    pub missing: Vec<String>,
     /// If so, some of it has not been read.
     pub is_too_large: bool,
 }
@@ -43,14 +45,20 @@ impl Material {
     pub fn of(permit: &Permit, settings: &Generation, topic: &Item) -> Result<Self> {
         let draft = topic.draft_version(permit)?;
         let page = draft.text.page()?;
-        let listed_in = |field: Option<&FieldName>| {
-            let ids = field.and_then(|field| page.field(field.as_str())).and_then(Value::as_array);
-            let rest = "id IN (SELECT value FROM json_each(?3)) ORDER BY key LIMIT ?4";
-            Item::readable(permit, rest, params![ids, MOST_RECORDS + 1])
+        let listed_in = |field: Option<&FieldName>| match field.and_then(|field| page.field(field.as_str())) {
+            Some(Value::Array(ids)) => ids.iter().map(value_as_text).collect(),
+            Some(Value::Null) | None => Vec::new(),
+            Some(id) => vec![value_as_text(id)],
         };
-        let (sources, terms) =
-            (listed_in(Some(&settings.sources_field))?, listed_in(settings.glossary_field.as_ref())?);
-        let has_too_many = sources.len() + terms.len() > MOST_RECORDS;
+        let ids = [Some(&settings.sources_field), settings.glossary_field.as_ref()].map(listed_in);
+        let load = |ids: &[String]| {
+            let rest = "id IN (SELECT value FROM json_each(?3)) ORDER BY key LIMIT ?4";
+            Item::readable(permit, rest, params![ids, MOST_RECORDS])
+        };
+        let (sources, terms, ids) = (load(&ids[0])?, load(&ids[1])?, ids.concat());
+        let has_too_many = ids.len() > MOST_RECORDS;
+        let is_missing =
+            |id: &&String| !has_too_many && sources.iter().chain(&terms).all(|item| item.id.as_str() != *id);
         let mut bytes = 0;
         let mut read = |item: &Item| {
             let mut record = Record { standing: Standing::of(permit, item)?, text: String::new() };
@@ -64,6 +72,7 @@ impl Material {
             topic: read(topic)?,
             sources: sources.iter().map(&mut read).collect::<Result<_>>()?,
             terms: terms.iter().map(&mut read).collect::<Result<_>>()?,
+            missing: ids.iter().filter(is_missing).map(|id| format!("{id:.64}")).collect(),
             is_too_large: has_too_many || bytes > MOST_BYTES,
         })
     }

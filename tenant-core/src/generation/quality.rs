@@ -51,7 +51,7 @@ pub fn check_issue(permit: &Permit, call: &IssueRef) -> Result<Answer> {
         "version": issue.draft,
         "passed": findings.is_empty(),
         "next": match findings.is_empty() {
-            true => "Nothing is approved by this. Read it, then call submit_for_review, or as a publisher review_content.",
+            true => "This approves nothing. Read it, then call submit_for_review, or as a publisher review_content.",
             false => "Mend these with edit_content, and check again. Whoever reviews the issue is shown what remains.",
         },
         "findings": findings,

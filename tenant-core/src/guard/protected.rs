@@ -6,8 +6,10 @@
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 use shared::{
+    access::Scope,
     command::{AccessChange, Command, Decision, Operation, Outcome, PageChange, RequestRef, RequestView, Status},
     digest::Digest,
+    email::without_addresses,
     ids::{RequestId, SiteName},
     policy::Consent,
     refuse,
@@ -142,7 +144,9 @@ pub(super) fn decide(permit: &Permit, id: &RequestId, operation: Operation, deci
     }
     let title = request.title.clone();
     if !decision.allow {
-        let message = format!("{} declined it. {:.2000}", permit.caller.name, decision.note.trim());
+        let is_about_readers = operation.permission().scope() == Scope::Audience;
+        let note = if is_about_readers { without_addresses(&decision.note) } else { decision.note.clone() };
+        let message = format!("{} declined it. {:.2000}", permit.caller.name, note.trim());
         request.end(permit, Status::Declined, message.trim_end())?;
         return answer(&request.outcome(permit), Map::new(), &title);
     }

@@ -91,7 +91,7 @@ impl Action for ContactChange {
         {
             refuse!(
                 Conflict,
-                "this reader has unsubscribed, so nothing was changed. If they asked to come back, send `resubscribe` true"
+                "this reader has unsubscribed, so nothing was changed. If they ask to return, send `resubscribe` true"
             );
         }
         let answer = permit.errands.answer(mailjet::manage_contact(self.list, &self.email, self.action))?;

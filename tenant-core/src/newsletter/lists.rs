@@ -25,14 +25,15 @@ pub fn mailing_lists(permit: &Permit) -> Result<Answer> {
     let actions: Vec<_> = ACTIONS.iter().filter(|action| !disabled.contains(action)).collect();
     let is_complete = at_mailjet.is_ok() && known.len() < Route::MOST_LISTS;
     let lists = channel.lists.iter().map(|(alias, list)| {
-        let count = known.iter().find(|found| found.id == list.id && !found.is_deleted).map(|found| found.subscriber_count);
-        let is_missing = count.is_none() && is_complete;
+        let found = known.iter().find(|found| found.id == list.id && !found.is_deleted);
+        let is_missing = found.is_none() && is_complete;
+        let problem = is_missing.then(|| Code::EmailTargetInvalid.because("Mailjet has no list with its id"));
         without_nulls(json!({
             "list": alias,
             "description": list.description,
-            "subscribers": count.map_or("unknown".into(), Value::from),
+            "subscribers": found.map_or("unknown".into(), |found| Value::from(found.subscriber_count)),
             "actions": if at_mailjet.is_ok() && !is_missing { &actions[..] } else { &[] },
-            "problem": is_missing.then(|| Code::EmailTargetInvalid.because("Mailjet has no list with its id").to_string()),
+            "problem": problem.map(|problem| problem.to_string()),
         }))
     });
     Answer::new(&without_nulls(json!({

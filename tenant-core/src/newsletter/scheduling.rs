@@ -11,7 +11,7 @@ use shared::{
 };
 
 use super::{
-    campaign::{Campaign, State, Step, job_id, job_of},
+    campaign::{Campaign, State, job_id, job_of},
     channel,
     job::LAST_MOMENT,
     mail::Mail,
@@ -145,9 +145,9 @@ impl Action for Scheduling {
         }
         let (send_at, version) = (self.at.timestamp().as_second() * 1000, mail.version.number);
         permit.db.run(
-            "INSERT INTO campaigns (site, id, issue, version, list, list_id, send_at, time_zone, asker, caller, state, step)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![permit.site, id, mail.issue.id, version, alias, list, send_at, time_zone, asker, permit.caller, State::Queued, Step::CreateDraft],
+            "INSERT INTO campaigns (site, id, issue, version, list, list_id, send_at, time_zone, asker, caller)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![permit.site, id, mail.issue.id, version, alias, list, send_at, time_zone, asker, permit.caller],
         )?;
         job_of(permit.site, id).queue(permit.db, permit.now)?;
         Ok(format!(

@@ -23,7 +23,8 @@ pub fn overview(permit: &Permit) -> Result<Answer> {
     // Most records are never published: once accepted, they wait for nothing.
     let is_waiting = match policy.types.values().any(ContentType::is_proposed) {
         true => {
-            "live IS NOT draft AND NOT EXISTS (SELECT 1 FROM reviews WHERE item = key AND version = draft AND verdict = 'accepted')"
+            "live IS NOT draft
+             AND NOT EXISTS (SELECT 1 FROM reviews WHERE item = key AND version = draft AND verdict = 'accepted')"
         }
         false => "live IS NOT draft",
     };

@@ -15,7 +15,8 @@ export interface Draft {
 const LEAST_NOTICE = 30_000;
 
 const rows = (status: number, Data: unknown[]): Reply => [status, { Count: Data.length, Data, Total: Data.length }];
-const at = (method: string, path: string): RegExp => new RegExp(`^${method} /v3/REST/${path.replace("ID", "([^/]+)")}$`);
+const at = (method: string, path: string): RegExp =>
+  new RegExp(`^${method} /v3/REST/${path.replace("ID", "([^/]+)")}$`);
 const statusOf = ({ date }: Draft): number => (!date ? 0 : date > new Date() ? 1 : 2);
 
 export class Mailjet extends StandIn {
@@ -50,7 +51,7 @@ export class Mailjet extends StandIn {
   protected readonly routes: Route[] = [
     { name: "lists", pattern: at("GET", "contactslist"), answer: (_id, _body, query) => this.#lists(query) },
     { name: "lists_of", pattern: at("GET", "contact/ID/getcontactslists"), answer: (email) => this.#listsOf(email) },
-    { name: "manage", pattern: at("POST", "contactslist/ID/managecontact"), answer: (id, body) => this.#manage(id, body) },
+    { name: "manage", pattern: at("POST", "contactslist/ID/managecontact"), answer: this.#manage.bind(this) },
     { name: "create_draft", pattern: at("POST", "campaigndraft"), answer: (_id, body) => this.#create(body) },
     this.#onDraft("read_status", at("GET", "campaigndraft/ID"), (draft) => rows(200, [this.#shown(draft)])),
     this.#onDraft("set_content", at("POST", "campaigndraft/ID/detailcontent"), (draft, body) => {
@@ -79,7 +80,7 @@ export class Mailjet extends StandIn {
 
   #lists(query: URLSearchParams): Reply {
     const ids = [...this.lists.keys()].slice(0, Math.min(Number(query.get("Limit") ?? 10), 1000));
-    return rows(200, ids.map((ID) => ({ ID, Name: `List ${ID}`, IsDeleted: false, SubscriberCount: this.#subscribers(ID) })));
+    return rows(200, ids.map((ID) => ({ ID, IsDeleted: false, SubscriberCount: this.#subscribers(ID) })));
   }
 
   #listsOf(email: string): Reply {

@@ -275,7 +275,9 @@ proptest! {
         let desk = desk();
         let latest = || desk.call("list_campaigns", json!({}))["campaigns"][0].clone();
         let confirm = |tool, arguments| {
-            desk.ask("publisher", tool, arguments).ok().filter(|asked| asked["status"] == "pending").map(|asked| desk.confirm(&asked));
+            if let Ok(asked) = desk.ask("publisher", tool, arguments) && asked["status"] == "pending" {
+                desk.confirm(&asked);
+            }
         };
         let abort = || confirm("abort_campaign", json!({"campaign_id": latest()["campaign_id"], "reason": "Stop"}));
         for next in moves {

@@ -59,6 +59,8 @@ fn neither_a_refusal_nor_an_expired_request_keeps_an_address() {
     ] {
         says(desk.ask("publisher", tool, arguments).unwrap_err(), &["!example.org"]);
     }
+    let declined = desk.show(&desk.call("subscribe_contact", change("b")));
+    desk.decide("publisher", &declined, false, &format!("{READER} never asked")).unwrap();
     desk.call("unsubscribe_contact", change("a"));
     desk.pass(SignedDuration::from_hours(49));
     says(desk.sqlite.dump().to_lowercase(), &["!example.org"]);
@@ -116,7 +118,8 @@ fn the_overview_shows_the_configuration_whatever_mailjet_does() {
     for fault in [Fault::Lost, Fault::Status(500), Fault::Status(401), Fault::Garbled] {
         desk.providers.borrow_mut().faults = vec![("lists", fault); 2];
         let overview = desk.call("get_mailing_lists", json!({}));
-        let unknown = json!({"list": "weekly", "description": "Everyone who subscribed.", "subscribers": "unknown", "actions": []});
+        let description = "Everyone who subscribed.";
+        let unknown = json!({"list": "weekly", "description": description, "subscribers": "unknown", "actions": []});
         assert_eq!(overview["lists"][1], unknown);
         says(&overview["problem"], &["Mailjet"]);
     }

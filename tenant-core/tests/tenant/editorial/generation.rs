@@ -64,6 +64,19 @@ fn the_check_names_the_next_action_from_proposal_to_publication() {
 }
 
 #[test]
+fn an_imported_topic_may_list_one_source_bare_but_none_that_is_missing() {
+    let desk = Desk::new();
+    let check = |assets: &str| {
+        let file = format!("\u{feff}---\r\nTitle: A\r\nAssets: {assets}\r\n---\r\n");
+        desk.import(&[("topics/Topic-001.md", &file), ("assets/ka-001.md", "A fact.")]);
+        let found = desk.call("check_topic", topic());
+        json!([found["eligible"], found["missing"]])
+    };
+    assert_eq!(check("KA-001"), json!([true, null]));
+    assert_eq!(check("[KA-001, KA-777]"), json!([false, ["KA-777"]]));
+}
+
+#[test]
 fn a_request_returns_a_new_job_then_the_running_one_then_the_issue() {
     let desk = ready();
     let [first, second] = ["editor", "publisher"].map(|who| desk.ask(who, "generate_issue", topic()).unwrap());

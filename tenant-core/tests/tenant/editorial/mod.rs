@@ -127,7 +127,9 @@ impl Desk {
 /// A topic, its asset and its term, which refer to each other in a circle.
 fn topic_plan() -> Value {
     json!({"create": [
-        {"type": "topic", "key": "t", "fields": {"title": "Garlic", "assets": ["@a"], "terms": ["@g"], "body": "When?"}},
+        {"type": "topic", "key": "t", "fields": {
+            "title": "Garlic", "assets": ["@a"], "terms": ["@g"], "body": "When?",
+        }},
         {"type": "asset", "key": "a", "fields": {
             "title": "Planting", "topic": "@t", "source": "https://seeds.example/garlic", "body": "Plant 15 cm apart.",
         }},
