@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { corpus, Dev, eventually, filesIn, folderWith, succeeds, type Agent } from "../support/index.ts";
+import { corpus, Dev, eventually, filesIn, folderWith, pressgate, STARTER_SITE, succeeds, type Agent } from "../support/index.ts";
 
 const QUERIES = ["compost", "how do I save seeds", "async closures", "Rust 1.85.0", "security advisory for cargo"];
 const hits = (agent: Agent) => Promise.all(QUERIES.map((query) => agent.search(query)));
@@ -20,14 +20,19 @@ async function seenByMembers(site: Dev) {
   const members = JSON.parse(await succeeds(site.cli(["member", "list", "--json"])));
   return {
     hits: await hits(editor),
-    history: await editor.call("get_history"),
+    history: (await editor.call("get_history")).versions,
     roles: members.map(({ email, role }) => [email, role]),
   };
 }
 
 test("a backup restored into an empty installation gives the same content, history and search results", async () => {
   const file = join(folderWith(), "site.jsonl");
-  await using original = await Dev.start({ dir: corpus("rust-blog") });
+  const dir = folderWith(filesIn(corpus("rust-blog") ?? STARTER_SITE));
+  if (corpus("rust-blog")) await succeeds(pressgate(["init", dir]));
+  await using original = await Dev.start({ dir });
+  const editor = await original.signIn("editor");
+  const [{ id, version }] = (await hits(editor)).flat();
+  await editor.call("edit_content", { id, expected_version: version, set: { title: "An unconfirmed title" } });
   await succeeds(original.cli(["member", "add", "new@example.com", "publisher"]));
   await succeeds(original.cli(["backup", file]));
   assert.equal(statSync(file).mode & 0o077, 0);
@@ -43,7 +48,9 @@ test("a backup restored into an empty installation gives the same content, histo
   assert.match(await succeeds(empty.cli(["restore", file])), /^Restored\./);
 
   assert.deepEqual(await exported(empty), await exported(original));
-  assert.deepEqual(await seenByMembers(empty), await seenByMembers(original));
+  const seen = await seenByMembers(empty);
+  assert.deepEqual(seen, await seenByMembers(original));
+  assert.partialDeepStrictEqual(seen.history, [{ id, author: "editor@example.com" }]);
   const expected = await hits(await original.anonymous());
   assert.ok(expected.flat().length > 0);
   await eventually(async () => assert.deepEqual(await hits(await empty.anonymous()), expected));

@@ -52,6 +52,10 @@ pub fn seed(public: &Origin, console: &Origin, owner: &dyn Person, folder: &Site
     let deploying = &RemoteSite::new(bearing(token), name, owner);
     note!("{}", Importer { site: deploying, folder, checkout, extent: Extent::Publish, prunes: false }.run()?);
     note!("Indexing…");
+    if folder.policy.types.is_empty() {
+        // Nothing has changed, so nothing has started the public copy that is awaited below.
+        site.perform(&Command::Reindex(Nothing {}))?;
+    }
     wait_until(|| Ok(!site.ask::<SiteSummary>(&Command::DescribeSite(Nothing {}))?.public_copy_pending))?;
     wait_until(|| answers_a_search(public))?;
     authority.revoke(&login)
