@@ -124,7 +124,7 @@ impl Records {
     fn unreadable(&self, error: &quick_xml::Error) -> Fault {
         let cause = match error {
             quick_xml::Error::Encoding(_) => "this is not UTF-8. Save the file as UTF-8".to_owned(),
-            error => format!("invalid XML: {error}"),
+            error => format!("invalid XML: {}", anyhow::Error::new(error.clone()).root_cause()),
         };
         self.fault(self.line, format!("{cause}. Nothing after this was read"))
     }

@@ -285,7 +285,7 @@ fn a_bad_post_is_named_with_its_line_and_the_rest_go_on() {
         "site.xml:10: “Post”: its HTML is nested",
         "site.xml:12: “Post”: the post at line 11 has the same id",
         "site.xml:13: “Post”: a post's HTML can be 8 MiB",
-        "site.xml:24: invalid XML",
+        "site.xml:24: invalid XML: expected `</item>`",
     ];
     let faults = faults(&folder);
     assert!(
