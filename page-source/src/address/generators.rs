@@ -164,8 +164,7 @@ fn docusaurus(file: &FileName, page: &Page) -> String {
 pub fn docusaurus_post(folders: &[&str], file: &FileName, page: &Page) -> String {
     let (mut date, mut parts) = (String::new(), folders.to_vec());
     parts.extend(Some(file.stem).filter(|_| !file.is_index()));
-    if let Some((part, rest)) = parts.iter_mut().rev().find_map(|part| split_date(*part).map(|(_, rest)| (part, rest)))
-    {
+    if let Some((part, rest)) = parts.iter_mut().rev().find_map(|part| split_date(part).map(|(_, rest)| (part, rest))) {
         date = part[..part.len() - rest.len()].replace('-', "/");
         *part = rest.strip_prefix('-').unwrap_or(rest);
     }

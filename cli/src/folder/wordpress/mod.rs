@@ -68,7 +68,8 @@ impl Export {
             match converter.convert(&record) {
                 Ok(converted) => files.extend(converted),
                 Err(error) => {
-                    faults.push(records.fault(record.line, format!("“{}”: {error}", plain_text(record.get("title")))));
+                    let title = plain_text(record.get("title"));
+                    faults.push(records.fault(record.line, format!("“{title}”: {error:#}")));
                 }
             }
         }
