@@ -213,6 +213,7 @@ describe("deploy", { concurrency: 2 }, () => {
     }
     for (const [args, status, reason] of [
       [["--secret", "TOKEN_KEYS"], 2, /never replaces it/],
+      [["--secret", "IDENTITY_CLIENT_ID"], 2, /Use --var/],
       [["--env", "../up"], 2, /lower-case letters/],
       [["--isolated"], 1, /has the self-hosted profile/],
       [["--var", "ORGIN=https://edit.example.com"], 1, /has no variable ORGIN/],

@@ -9,7 +9,7 @@ import { newKeys } from "../../cli/stack/keys.ts";
 import { loopback } from "../../cli/stack/stack.ts";
 import { eventually, freePorts, pressgate, succeeds, Workbench, type Finished } from "../support/index.ts";
 
-type Rule = (request: IncomingMessage) => [status: number, headers?: OutgoingHttpHeaders] | false;
+type Rule = (request: IncomingMessage) => [status: number, headers?: OutgoingHttpHeaders, body?: string] | false;
 
 const bench = await Workbench.start();
 after(() => bench.stop());
@@ -27,8 +27,8 @@ const doctor = async (...args: string[]): Promise<string> => faults(await pressg
 /** Examines a gateway through a proxy, which itself answers the requests that its rule picks. */
 async function behind(port: number, rule: Rule): Promise<string> {
   await using proxy = createServer((request, response) => {
-    const [status, ours] = rule(request) || [];
-    if (status) return void request.resume().on("end", () => response.writeHead(status, ours).end("<h1>No</h1>"));
+    const [status, ours, body = "<h1>No</h1>"] = rule(request) || [];
+    if (status) return void request.resume().on("end", () => response.writeHead(status, ours).end(body));
     const { method, url: path, headers } = request;
     const onward = forward({ host: "127.0.0.1", port, method, path, headers });
     request
@@ -61,6 +61,7 @@ test("whatever answers in front of the Worker is named, with its fix", async () 
     [({ method }) => method === "OPTIONS" && [405], /^web clients: /],
     [() => [301, { location: "https://www.example.com/" }], /a redirect to https:\/\/www\.example\.com/],
     [() => [200], /not as Pressgate does \| Give a gateway's URL/],
+    [() => [200, {}, '{"status": "ok"}'], /^MCP: .*not as Pressgate does/],
     [() => [522], /answered 522 \| Read the Worker's logs/],
   ];
   for (const [rule, expected] of cases) assert.match(await behind(bench.port, rule), expected);

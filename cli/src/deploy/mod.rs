@@ -156,5 +156,6 @@ fn parse_environment(name: &str) -> Result<String> {
 
 fn parse_secret(name: &str) -> Result<String> {
     ensure!(!keys::is_key(name), "`deploy` makes that key, and never replaces it");
+    ensure!(name == IDENTITY_CLIENT_SECRET || !name.starts_with("IDENTITY_"), "that is a variable. Use --var");
     settings::parse_name(name)
 }

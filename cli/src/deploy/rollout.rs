@@ -130,8 +130,8 @@ impl Rollout<'_> {
 
     fn deploy(&self, file: &BindingFile) -> Result<()> {
         note!("Deploying {}…", file.name());
-        self.wrangler
-            .deploy(file, if file.worker == Worker::Private { &self.for_gateway } else { const { &Secrets::new() } })
+        let secrets = if file.worker == Worker::Private { &self.for_gateway } else { &Secrets::new() };
+        self.wrangler.deploy(file, secrets)
     }
 
     fn deploy_tenant(&self, file: &BindingFile, Survey { keys, tenant_has_key }: &Survey) -> Result<()> {

@@ -1,6 +1,6 @@
 //! What no edit of a binding file may undo: the separation of the Workers, and of environments.
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 
 use super::{
     binding_file::{BindingFile, place},
@@ -73,7 +73,7 @@ fn check_private(file: &BindingFile, environment: &Environment) -> Result<()> {
 fn check_any(file: &BindingFile, environment: &Environment) -> Result<()> {
     let is_secret = |name: &&str| name.contains("KEY") || name.contains("SECRET") || name.starts_with("PROVIDERS_");
     if let Some(name) = file.keys("/vars").find(is_secret) {
-        anyhow::bail!("{name} is a secret, and a variable would expose and replace it. Use --secret");
+        bail!("{name} is a secret, and a variable would expose and replace it. Use --secret");
     }
     ensure!(
         file.get("/account_id") == environment.public.get("/account_id"),

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
-use toml_edit::{Array, InlineTable, Item, Table};
+use toml_edit::{Array, Item, Table};
 use url::Url;
 
 use super::{binding_file::BindingFile, environment::Environment};
@@ -80,7 +80,10 @@ fn route_to(file: &mut BindingFile, host: &str) -> Result<Option<String>> {
         let name = file.name();
         ensure!(host.starts_with(&format!("{name}.")), "{host} cannot reach {name}. Use {name}.ACCOUNT.workers.dev");
         // Wrangler's default, unless there are routes.
-        return if file.get("/routes").is_null() { Ok(()) } else { file.set("/workers_dev", true) }.map(|()| None);
+        if !file.get("/routes").is_null() {
+            file.set("/workers_dev", true)?;
+        }
+        return Ok(None);
     }
     let routes = file.get("/routes").as_array().into_iter().flatten().chain([file.get("/route")]);
     if routes.filter_map(host_of).any(|routed| routed == host || routed.contains('*')) {
@@ -91,7 +94,7 @@ fn route_to(file: &mut BindingFile, host: &str) -> Result<Option<String>> {
     file.edit("/routes", |routes| match routes {
         Item::ArrayOfTables(tables) => tables.push(route),
         Item::Value(toml_edit::Value::Array(values)) => values.push(route.into_inline_table()),
-        _ => *routes = toml_edit::value(Array::from_iter::<[InlineTable; 1]>([route.into_inline_table()])),
+        _ => *routes = toml_edit::value(Array::from_iter([route.into_inline_table()])),
     })?;
     Ok(Some(host.to_owned()))
 }

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeSet,
     io::{self, Write as _},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
@@ -65,12 +65,12 @@ impl<'a> Wrangler<'a> {
         struct Secret {
             name: String,
         }
-        match self.run(&["secret", "list", "--name", worker]) {
-            Err(error) if complains(&error, &format!("Worker \"{worker}\" not found.")) => Ok(None),
-            printed => Ok(Some(
-                serde_json::from_str::<Vec<Secret>>(&printed?)?.into_iter().map(|secret| secret.name).collect(),
-            )),
-        }
+        let printed = match self.run(&["secret", "list", "--name", worker]) {
+            Err(error) if complains(&error, &format!("Worker \"{worker}\" not found.")) => return Ok(None),
+            printed => printed?,
+        };
+        let secrets: Vec<Secret> = serde_json::from_str(&printed)?;
+        Ok(Some(secrets.into_iter().map(|secret| secret.name).collect()))
     }
 
     pub fn has_dispatch_namespace(&self, name: &str) -> bool {
@@ -85,7 +85,9 @@ impl<'a> Wrangler<'a> {
     }
 
     pub fn rehearse(&self, file: &BindingFile) -> Result<()> {
-        quietly(self.deploy_command(file, "--dry-run")?, &["deploy", "--dry-run"], &[]).map(drop)
+        let mut command = self.deploy_command(file)?;
+        command.arg("--dry-run");
+        quietly(command, &["deploy", "--dry-run"], &[]).map(drop)
     }
 
     /// Uploads a Worker together with these secrets. It keeps those that it has.
@@ -93,8 +95,8 @@ impl<'a> Wrangler<'a> {
         // Only its owner can read a temporary file.
         let (secrets_file, record) = (NamedTempFile::new()?, NamedTempFile::new()?);
         serde_json::to_writer(&secrets_file, secrets)?;
-        let mut command = self.deploy_command(file, "--secrets-file")?;
-        command.arg(secrets_file.path()).env("WRANGLER_OUTPUT_FILE_PATH", record.path());
+        let mut command = self.deploy_command(file)?;
+        command.arg("--secrets-file").arg(secrets_file.path()).env("WRANGLER_OUTPUT_FILE_PATH", record.path());
         if file.tenant().is_some() {
             quietly(command, &["deploy"], &[])?;
         } else {
@@ -112,14 +114,14 @@ impl<'a> Wrangler<'a> {
         Ok(())
     }
 
-    fn deploy_command(&self, file: &BindingFile, last: &str) -> Result<Command> {
+    fn deploy_command(&self, file: &BindingFile) -> Result<Command> {
         let mut command = self.command(&["deploy"], &std::path::absolute(&file.path)?)?;
         let namespace = self.dispatch_namespace.iter().filter(|_| file.tenant().is_some());
-        command.args(namespace.flat_map(|name| ["--dispatch-namespace", name])).arg(last);
+        command.args(namespace.flat_map(|name| ["--dispatch-namespace", name]));
         Ok(command)
     }
 
-    fn command(&self, arguments: &[&str], config: &std::path::Path) -> Result<Command> {
+    fn command(&self, arguments: &[&str], config: &Path) -> Result<Command> {
         let mut command = self.package.wrangler()?;
         command.args(arguments).arg("--config").arg(config).current_dir(&self.folder);
         // Its banner comes with a look for a newer version than the one that this is tested with.
@@ -139,9 +141,8 @@ fn quietly(mut command: Command, arguments: &[&str], input: &[u8]) -> Result<Str
     let output = child.wait_with_output()?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
-        return Err(
-            anyhow::Error::msg(Complaint(complaint)).context(format!("`wrangler {}` failed", arguments.join(" ")))
-        );
+        let error = anyhow::Error::msg(Complaint(complaint));
+        return Err(error.context(format!("`wrangler {}` failed", arguments.join(" "))));
     }
     Ok(String::from_utf8(output.stdout)?)
 }

@@ -99,7 +99,12 @@ impl Probe {
 
     pub fn call(&self, method: &str, params: Value, user_agent: Option<&str>) -> Result<Answer, Fault> {
         let message = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
-        self.ask("POST", &self.endpoint.path, &message.to_string(), user_agent)
+        let answer = self.ask("POST", &self.endpoint.path, &message.to_string(), user_agent)?;
+        // Many a server has a /health that says ok.
+        match answer.json.get("jsonrpc") {
+            Some(_) => Ok(answer),
+            None => Err(not_a_gateway(&format!("POST {} answered {}", self.endpoint.path, answer.status))),
+        }
     }
 }
 
