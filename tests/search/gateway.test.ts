@@ -119,7 +119,7 @@ test("bad requests get clear errors, and the gateway goes on", async () => {
 test("the call after a panic is answered", async () => {
   await bench.addSite("broken", folderWith(FILES));
   const kv = await bench.kv();
-  const key = await eventually(async () => `broken/blobs/${JSON.parse((await kv.get("broken/manifest"))!).generations[0].segments[0].blob}`);
+  const key = await eventually(async () => `broken/blobs/${JSON.parse(`${await kv.get("broken/manifest")}`).generations[0].segments[0].blob}`);
   const segment = Buffer.from((await kv.get(key, "arrayBuffer"))!);
   // The eighth of its nine rows is the dictionary, whose reader trusts it.
   const [start, end] = [7, 8].map((row) => 40 + segment.readUInt32LE(4 * row));
