@@ -25,8 +25,8 @@ use crate::{
     routes::respond,
 };
 
-/// Half of an isolate's memory. The rest is for a very large site, blobs on their way in, and the runtime.
-const CACHE_BYTES: usize = 64 * 1024 * 1024;
+/// Stretched by half for a very large site, it leaves 40 MB of an isolate to arriving blobs and the heap.
+const CACHE_BYTES: usize = 56 * 1024 * 1024;
 
 thread_local! {
     static CACHE: &'static Cache = Box::leak(Box::new(Cache::new(CACHE_BYTES)));

@@ -31,9 +31,9 @@ export async function withPolicy(corpus: string): Promise<string> {
 }
 
 /** Waits until nothing is left to copy to KV. */
-export async function settled(bench: Workbench, seconds: number = 600): Promise<void> {
-  const viewer = await bench.signIn("viewer");
-  await eventually(async () => assert.equal((await viewer.call("get_overview")).public_copy, "up to date"), seconds);
+export async function settled(bench: Workbench, seconds: number = 600, viewer?: Agent): Promise<void> {
+  const asking = viewer ?? (await bench.signIn("viewer"));
+  await eventually(async () => assert.equal((await asking.call("get_overview")).public_copy, "up to date"), seconds);
 }
 
 export async function ourDeployment(bench: Workbench): Promise<Deployment> {

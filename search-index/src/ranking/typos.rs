@@ -13,6 +13,7 @@ use crate::{
 /// How much a corrected word counts beside one that was typed.
 pub const CONFIDENCE: f32 = 0.7;
 const SHORTEST_LETTERS: usize = 4;
+const LONGEST_ENDING_LETTERS: usize = 5;
 
 fn could_be_mistyped(word: &Word) -> bool {
     word.phrases == 0
@@ -63,15 +64,12 @@ impl Matcher<'_> {
         None
     }
 
-    /// The terms that have the word's first letter, and are one edit from it or from its stem.
+    /// The terms that are one edit from the word or from its stem.
     fn near_terms(&self, word: &Word) -> BTreeSet<String> {
-        static ONE_EDIT: LazyLock<LevenshteinAutomatonBuilder> =
-            LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
         let (stems, mut terms) = (&word.terms[..word.terms.len().min(2)], BTreeSet::new());
         // The word itself too, for when the stemmer took a typo for an ending.
         for typed in stems.iter().chain(Some(&word.token).filter(|token| !stems.contains(token))) {
-            let automaton = ONE_EDIT.build_dfa(typed);
-            for term in self.indexes.iter().flat_map(|index| index.terms(typed.as_bytes()[0], &automaton)) {
+            for term in self.one_edit_from(typed) {
                 // Another language's stemmer may have left whole what this one shortens.
                 if *typed == word.token {
                     terms.insert(self.query.language().term(&term, word.role).into_owned());
@@ -79,7 +77,30 @@ impl Matcher<'_> {
                 terms.insert(term);
             }
         }
-        terms
+        if terms.is_empty() { self.near_stems(word) } else { terms }
+    }
+
+    /// A typo in the stem can change where the stemmer cuts: `compon` is far from `comptnent`. These
+    /// are the terms near the word's start that, with its ending put back, stem to themselves.
+    fn near_stems(&self, word: &Word) -> BTreeSet<String> {
+        let mut stems = BTreeSet::new();
+        let cuts: Vec<usize> = word.token.char_indices().skip(SHORTEST_LETTERS).map(|(cut, _)| cut).collect();
+        for (start, ending) in cuts.iter().rev().take(LONGEST_ENDING_LETTERS).map(|cut| word.token.split_at(*cut)) {
+            let is_stem = |term: &String| self.query.language().term(&[term, ending].concat(), word.role) == **term;
+            stems.extend(self.one_edit_from(start).into_iter().filter(is_stem));
+            if !stems.is_empty() {
+                break;
+            }
+        }
+        stems
+    }
+
+    /// Only terms with the same first letter.
+    fn one_edit_from(&self, typed: &str) -> Vec<String> {
+        static ONE_EDIT: LazyLock<LevenshteinAutomatonBuilder> =
+            LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
+        let automaton = ONE_EDIT.build_dfa(typed);
+        self.indexes.iter().flat_map(|index| index.terms(typed.as_bytes()[0], &automaton)).collect()
     }
 
     fn pages_with(&self, term: &str, is_counted: &dyn Fn(&Facet) -> bool) -> usize {

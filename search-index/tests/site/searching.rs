@@ -238,6 +238,13 @@ fn a_serial_number_finds_the_page_about_it_before_those_that_cite_it() {
 }
 
 #[test]
+fn a_typo_that_changes_where_the_stemmer_cuts_is_corrected() {
+    let site = Fixture::of(&[("en/a.md", "component"), ("en/b.md", "modifier"), ("en/c.md", "template")]);
+    assert_eq!([site.ids("comptnent"), site.ids("mdifier"), site.ids("temalate")], [["p0"], ["p1"], ["p2"]]);
+    assert!(site.ids("comptnxyz").is_empty());
+}
+
+#[test]
 fn a_release_is_found_before_the_pages_that_cite_it() {
     let cites = "Rust 1.20.0 had a fault, and Rust 1.20.0 is mended. ".repeat(4);
     let site = Fixture::of(&[

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { WorkerName } from "../../../cli/stack/workers.ts";
-import { Agent, Workbench } from "../../support/index.ts";
+import { Agent, pressgate, succeeds, Workbench } from "../../support/index.ts";
 import { freePorts } from "../../support/ports.ts";
 import { Client } from "../client.ts";
 import { once, type Case } from "../context.ts";
@@ -27,6 +27,17 @@ async function publishOne(publisher: Agent, pid: number, page: number): Promise<
   });
 }
 
+/** Everyone signs in first, since the import keeps the one process too busy for a sign-in's deadline. */
+async function prepareImport(bench: Workbench): Promise<() => Promise<void>> {
+  await bench.addSite("default", madeUpSite(1));
+  const token = (await succeeds(bench.cli(["token", "create", "bench", "--publish", "--site", "default"]))).trim();
+  const [viewer, folder] = [await bench.signIn("viewer"), madeUpSite(LARGE)];
+  return async () => {
+    await succeeds(pressgate(["import", folder, "--publish"], { env: { PRESSGATE_URL: bench.origin, PRESSGATE_TOKEN: token } }));
+    await settled(bench, 600, viewer);
+  };
+}
+
 async function samplePages(client: Client): Promise<PublicPage[]> {
   const pages: PublicPage[] = [];
   for (let page = 0; page < LARGE; page += 50) pages.push(await client.send(`/pages/0/${page}.json`));
@@ -38,9 +49,8 @@ async function memory(): Promise<Row[]> {
   const inspectorPort = await freePorts();
   const adapt: typeof withMeters = (workers) => withMeters({ ...workers, public: { ...workers.public, ratelimits: UNLIMITED } });
   await using bench = await Workbench.start({ adapt, inspectorPort });
-  const use = async (folder: string): Promise<void> => {
-    await bench.addSite("default", folder);
-    await settled(bench);
+  const use = async (importSite: () => Promise<void>): Promise<void> => {
+    await importSite();
     const client = new Client(bench.publicOrigin);
     await client.run(Array.from({ length: 16 }, () => ({ tool: "search", args: { query: "a first search" } })));
     const pages = await samplePages(client);
@@ -49,7 +59,7 @@ async function memory(): Promise<Row[]> {
     }
     client.close();
   };
-  const work = use(madeUpSite(LARGE));
+  const work = use(await prepareImport(bench));
   const peaks = await Promise.all(WORKERS.map((name) => heapMegabytes(inspectorPort, name, work)));
   return WORKERS.flatMap((name, index) => [
     alone(`scale-${name}-heap`, peaks[index], "MB"),
@@ -61,8 +71,7 @@ async function publishing(): Promise<{ rows: Row[]; deployment: Deployment }> {
   await using bench = await Workbench.start();
   const pid = newestWorkerd();
   await bench.addSite("small", madeUpSite(SMALL));
-  const folder = madeUpSite(LARGE);
-  const importing = await timeOf(pid, () => bench.addSite("default", folder).then(() => settled(bench)));
+  const importing = await timeOf(pid, await prepareImport(bench));
   const deployment = await ourDeployment(bench);
   const [large, small] = [await bench.signIn("publisher"), await Agent.connect(`${bench.origin}/sites/small/mcp`, { account: "publisher" })];
   const times: [number, number][] = [];

@@ -23,8 +23,8 @@ const SETTINGS: Setting[] = [
   { suffix: "-e2e", runtime: "endToEnd", calls: 750, coldStarts: 3 },
 ];
 
-/** A word can be cut differently by the two analyzers, so a few queries may find nothing. */
-const MOST_EMPTY_SHARE: Record<QueryKind, number> = { keywords: 0.02, questions: 0.02, phrases: 0.1, typos: 0.1 };
+/** A word can be cut differently by the two analyzers, and a typo can change its stem, so some queries may find nothing. */
+const MOST_EMPTY_SHARE: Record<QueryKind, number> = { keywords: 0.02, questions: 0.02, phrases: 0.1, typos: 0.25 };
 
 /** Of both sides' answers together. A translation or a near copy may stand in for the page. */
 const MOST_MISSED_SHARE = 0.4;
