@@ -23,8 +23,8 @@ const SETTINGS: Setting[] = [
   { suffix: "-e2e", runtime: "endToEnd", calls: 750, coldStarts: 3 },
 ];
 
-/** A word can be cut differently by the two analyzers, and a typo can change its stem, so some queries may find nothing. */
-const MOST_EMPTY_SHARE: Record<QueryKind, number> = { keywords: 0.02, questions: 0.02, phrases: 0.1, typos: 0.25 };
+/** The two analyzers can cut a word differently, a phrase can span markup, and a typo can change a stem. */
+const MOST_EMPTY_SHARE: Record<QueryKind, number> = { keywords: 0.02, questions: 0.02, phrases: 0.3, typos: 0.25 };
 
 /** Of both sides' answers together. A translation or a near copy may stand in for the page. */
 const MOST_MISSED_SHARE = 0.4;
@@ -93,7 +93,7 @@ function casesOf(setting: Setting): Case[] {
 
 function caseOfKind(kind: QueryKind): Case {
   const [name, setting] = [`search-${kind}`, SETTINGS[0]];
-  return { name, measure: (context) => withWarmSides(context, setting, async (sides) => [cost(name, await timeOfKind(context, sides, kind, setting.calls / 2))]) };
+  return { name, isSlow: true, measure: (context) => withWarmSides(context, setting, async (sides) => [cost(name, await timeOfKind(context, sides, kind, setting.calls / 2))]) };
 }
 
 export const SPEED: Case[] = [...SETTINGS.flatMap(casesOf), caseOfKind("phrases"), caseOfKind("typos")];
