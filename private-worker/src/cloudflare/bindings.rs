@@ -27,6 +27,10 @@ pub async fn resolved<T: JsCast>(promise: Promise) -> Result<T, Fault> {
     Ok(JsFuture::from(promise).await?.unchecked_into())
 }
 
+pub async fn bytes_of(buffer: Promise) -> Result<Vec<u8>, Fault> {
+    Ok(Uint8Array::new(&resolved::<JsValue>(buffer).await?).to_vec())
+}
+
 pub struct Runtime;
 
 impl System for Runtime {

@@ -3,13 +3,12 @@
 use async_trait::async_trait;
 use futures_util::StreamExt;
 use serde::Serialize;
-use wasm_bindgen::JsValue;
 use worker::{
     js_sys::Uint8Array,
     web_sys::{self, ReadableStream},
 };
 
-use super::bindings::{resolved, to_js};
+use super::bindings::{bytes_of, to_js};
 use crate::{
     platform::Fault,
     web::{BodyError, Incoming, Response},
@@ -25,8 +24,7 @@ impl Incoming for web_sys::Request {
         match self.header("content-length").and_then(|length| length.parse::<usize>().ok()) {
             // The runtime holds a body to its stated length, so this one can be taken in one piece.
             Some(length) if length <= max_bytes => {
-                let buffer = async { resolved::<JsValue>(self.array_buffer()?).await };
-                Ok(Uint8Array::new(&buffer.await.map_err(|_| BodyError::Interrupted)?).to_vec())
+                async { bytes_of(self.array_buffer()?).await }.await.map_err(|_| BodyError::Interrupted)
             }
             _ => read_stream(web_sys::Request::body(self), max_bytes).await,
         }

@@ -4,12 +4,11 @@ use async_trait::async_trait;
 use shared::{grant::GRANT_HEADER, ids::TenantId};
 use wasm_bindgen::{JsCast, JsValue};
 use worker::{
-    js_sys::JsString,
     web_sys::{RequestInit, Response},
     worker_sys::{DurableObjectNamespace, DynamicDispatcher, Fetcher},
 };
 
-use super::bindings::{resolved, to_js};
+use super::bindings::{bytes_of, resolved, to_js};
 use crate::platform::{Fault, Tenants};
 
 /// The one binding that is present decides, so a call can never fall back on the other.
@@ -55,5 +54,7 @@ async fn post(tenant: &Fetcher, grant: &str, arguments: &str) -> Result<(u16, St
     let init: RequestInit = to_js(&init)?;
     init.set_body(&arguments.into());
     let response: Response = resolved(tenant.fetch_with_str_and_init("https://tenant/", &init)?).await?;
-    Ok((response.status(), resolved::<JsString>(response.text()?).await?.into()))
+    // As a JavaScript string it would be decoded, then copied a character at a time.
+    let body = String::from_utf8(bytes_of(response.array_buffer()?).await?);
+    Ok((response.status(), body.map_err(|error| Fault(error.to_string()))?))
 }

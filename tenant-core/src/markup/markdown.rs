@@ -38,6 +38,9 @@ pub fn faults(dialect: Dialect, text: &str) -> Vec<(usize, String)> {
     if dialect.is_mdx {
         return satteri_pulldown_cmark::parse_no_positions(&text, options(dialect)).1;
     }
+    if !text.contains("```") && !text.contains("~~~") {
+        return Vec::new();
+    }
     // CommonMark lets such a block run on, while kramdown reads what follows as markup.
     let is_closed = |block: &str| {
         let fence = &block[..block.len() - block.trim_start_matches(['`', '~']).len()];
