@@ -45,13 +45,15 @@ pub async fn read_stream(stream: Option<ReadableStream>, max_bytes: usize) -> Re
     Ok(body)
 }
 
-pub fn reply(response: &Response) -> Result<web_sys::Response, Fault> {
+pub fn reply(response: Response) -> Result<web_sys::Response, Fault> {
     #[derive(Serialize)]
     struct Init<Headers> {
         status: u16,
         headers: Headers,
     }
     let init = to_js(&Init { status: response.status, headers: &response.headers })?;
-    let body = Some(response.body.as_str()).filter(|body| !body.is_empty());
-    Ok(web_sys::Response::new_with_opt_str_and_init(body, &init)?)
+    // A string would be decoded here and encoded again by the runtime.
+    let mut body = response.body.into_bytes();
+    let body = Some(body.as_mut_slice()).filter(|body| !body.is_empty());
+    Ok(web_sys::Response::new_with_opt_u8_array_and_init(body, &init)?)
 }

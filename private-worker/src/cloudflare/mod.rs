@@ -30,7 +30,7 @@ async fn fetch(request: web_sys::Request, env: Env, _: Context) -> worker::Resul
         Ok(gateway) => routes::respond(&gateway, &Request::new(&request.method(), &request.url(), &request)).await,
         Err(problems) => health::not_ready(&problems),
     };
-    Ok(exchange::reply(&response).map_err(|fault| fault.0)?)
+    Ok(exchange::reply(response).map_err(|fault| fault.0)?)
 }
 
 #[event(scheduled)]

@@ -230,8 +230,8 @@ fn is_doubtful_url(attribute: &Attribute) -> bool {
 pub fn runs_when_followed(url: &str) -> bool {
     // Browsers skip control characters and spaces in a scheme.
     let url: String = url.chars().filter(|&c| c > ' ').take(20).collect::<String>().to_ascii_lowercase();
-    let is_picture =
-        ["png", "jpeg", "gif", "webp"].iter().any(|format| url.starts_with(&format!("data:image/{format}")));
+    let format = url.strip_prefix("data:image/").unwrap_or_default();
+    let is_picture = ["png", "jpeg", "gif", "webp"].iter().any(|known| format.starts_with(known));
     ["javascript:", "vbscript:", "data:"].iter().any(|scheme| url.starts_with(scheme)) && !is_picture
 }
 

@@ -63,12 +63,16 @@ async function pagesOf(bench: Workbench): Promise<Pages> {
   await agent.call("apply_plan", { plan_id, digest });
   const rewritten = await askToPublish(agent, "rewritten.md", longPost("second"));
   const reworded = await askToPublish(agent, "reworded.md", longPost("first").replaceAll(/\w+\.(?=\s)/g, "changed."));
+  const respaced = await askToPublish(agent, "respaced.md", longPost("first").replaceAll("\n", " \n").replace(/\w+\.(?= )/, "changed."));
+  const rewrapped = await askToPublish(agent, "rewrapped.md", longPost("first").replaceAll("\n\n", " ").replace(/\w+\.(?= )/, "changed."));
   const lastYear = new Date(Date.now() - 365 * 86_400_000).toISOString().slice(0, 10);
   return {
     inbox: [site, "To confirm"],
     "release-of-40": [(await agent.call("publish_content", { plan_id })).confirm_url, "Publish 40 pages"],
     "170k-rewritten": [rewritten.url, "<del>"],
     "170k-reworded": [reworded.url, "<ins>changed</ins>"],
+    "170k-respaced": [respaced.url, "<ins>changed</ins>"],
+    "170k-rewrapped": [rewrapped.url, "<ins>changed</ins>"],
     "170k-compare": [`${site}/pages/${rewritten.id}/compare`, "<del>"],
     "170k-preview": [`${site}/pages/${rewritten.id}`, "<h3>"],
     content: [`${site}/pages`, "More pages"],
@@ -87,7 +91,7 @@ async function pagesOf(bench: Workbench): Promise<Pages> {
 
 async function makeSite(installation: WorkbenchOptions): Promise<Pages> {
   const folder = madeUpSite(PAGES);
-  for (const name of ["rewritten", "reworded"]) write(folder, { [`${name}.md`]: `---\ntitle: Long\n---\n${longPost("first")}` });
+  for (const name of ["rewritten", "reworded", "respaced", "rewrapped"]) write(folder, { [`${name}.md`]: `---\ntitle: Long\n---\n${longPost("first")}` });
   const policy = readFileSync(join(folder, "pressgate.toml"), "utf8").replace('"client"', '"person"');
   write(folder, { "pressgate.toml": `${policy}[limits]\ncalls_per_minute = 1000000\n` });
   await using bench = await Workbench.start(installation);
