@@ -64,10 +64,9 @@ const read: Work = (session, calls, round) => {
 const edit: Work = async (session, calls, round) => {
   const editable = session.drafts.filter(({ text }) => text.split(text.slice(-TAIL_LENGTH)).length === 2);
   const count = calls / EDITS_TO_A_PAGE;
-  assert.ok(editable.length >= count, `private-edit needs a site of ${count} pages`);
   const pages = Array.from({ length: count }, (_, index) => editable[(round * count + index) % editable.length]);
   const mark = (draft: Draft): string => `note${draft.id}v${draft.metadata.version}`;
-  await share(session, pages, async ({ client }, draft) => {
+  const editRepeatedly = async ({ client }: { client: Client }, draft: Draft): Promise<void> => {
     for (let edits = 0; edits < EDITS_TO_A_PAGE; edits++) {
       const [old, expected_version] = [draft.text.slice(-TAIL_LENGTH), draft.metadata.version++];
       const addition = `\nSee ${mark(draft)} as well.\n`;
@@ -75,7 +74,9 @@ const edit: Work = async (session, calls, round) => {
       assert.equal(version, draft.metadata.version);
       draft.text += addition;
     }
-  });
+  };
+  // On a small site a page comes up again, but never for two agents at once.
+  for (let done = 0; done < count; done += editable.length) await share(session, pages.slice(done, done + editable.length), editRepeatedly);
   const [{ client }] = session.agents;
   assert.equal((await client.call("search", { query: mark(pages[0]) })).results[0].id, pages[0].id);
   await fetchAndCheck(client, pages[0]);

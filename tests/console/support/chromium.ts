@@ -1,5 +1,6 @@
 // A real browser, and a person at it.
 
+import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium, type Browser, type BrowserContextOptions, type Locator, type Page } from "playwright-core";
@@ -57,5 +58,6 @@ export async function signInAs(page: Page, account: Account): Promise<void> {
 export async function openAs(page: Page, url: string, account: Account): Promise<Page> {
   await page.goto(url);
   await signInAs(page, account);
+  assert.equal(page.url(), url, `The sign-in ended at: ${await page.locator("body").innerText()}`);
   return page;
 }
