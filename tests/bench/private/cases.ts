@@ -51,8 +51,10 @@ async function share<Task>({ agents }: Session, tasks: Task[], work: (agent: Ses
 }
 
 async function fetchAndCheck(client: Client, draft: Draft): Promise<void> {
-  const { title, text, metadata } = await client.call("fetch", { id: draft.id });
-  assert.ok(title === draft.title && text === draft.text && metadata.version === draft.metadata.version, `${draft.url} differs`);
+  const { title, text, metadata, next_cursor } = await client.call("fetch", { id: draft.id });
+  // Edits can make a page too long for one answer.
+  const isSame = next_cursor ? draft.text.startsWith(text) : draft.text === text;
+  assert.ok(title === draft.title && isSame && metadata.version === draft.metadata.version, `${draft.url} differs`);
 }
 
 const read: Work = (session, calls, round) => {
