@@ -148,7 +148,7 @@ fn plain(events: &[Event]) -> String {
                     text.push('\n');
                 }
                 text.push_str(&"  ".repeat(numbers.len().clamp(1, 8) - 1));
-                let number = numbers.last_mut().and_then(|next| Some(next.replace((*next)? + 1)?));
+                let number = numbers.last_mut().and_then(|next| next.replace((*next)? + 1));
                 text.push_str(&number.map_or("- ".to_owned(), |number| format!("{number}. ")));
             }
             Event::End(TagEnd::List(_)) => {
