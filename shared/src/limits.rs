@@ -21,7 +21,7 @@ pub const PLUGINS_PER_SITE: usize = 10;
 pub const PLUGIN_MANIFEST_BYTES: usize = 64 * 1024;
 pub const PLUGIN_ENTRIES: usize = 40;
 pub const PLUGIN_RECORDS: usize = 5_000;
-/// Of all its records' drafts and live versions.
+/// Of all its records' drafts.
 pub const PLUGIN_BYTES: usize = 4 * 1024 * 1024;
 /// One always fits a result.
 pub const PLUGIN_RECORD_BYTES: usize = 48 * 1024;

@@ -2,9 +2,11 @@
 
 import { existsSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
+import { BACKUP } from "./cases/backup.ts";
 import { CONSOLE } from "./cases/console.ts";
 import { EDITING } from "./cases/editing.ts";
 import { IMPORT } from "./cases/import.ts";
+import { PLUGINS } from "./cases/plugins.ts";
 import { RELEVANCE } from "./cases/relevance.ts";
 import { SCALE } from "./cases/scale.ts";
 import { SPEED } from "./cases/speed.ts";
@@ -14,7 +16,7 @@ import type { Row } from "./measure.ts";
 import { PRIVATE } from "./private/cases.ts";
 import { TIME_UNIT } from "./runtime.ts";
 
-const CASES: Case[] = [...SPEED, ...PRIVATE, ...EDITING, ...CONSOLE, ...RELEVANCE, ...SCALE, ...IMPORT];
+const CASES: Case[] = [...SPEED, ...PRIVATE, ...EDITING, ...CONSOLE, ...RELEVANCE, ...SCALE, ...IMPORT, ...BACKUP, ...PLUGINS];
 
 const { values: options, positionals: named } = parseArgs({
   allowPositionals: true,

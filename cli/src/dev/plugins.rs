@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use shared::{
     command::{ChangePlugin, Command, InstalledPlugin, Nothing},
     plugin::{EntryKind, PluginManifest, UsePlugin},
+    policy::Policy,
 };
 
 use crate::{gateway::RemoteSite, plugin};
@@ -20,9 +21,13 @@ struct Example {
 }
 
 /// One that was disabled in an earlier run stays so.
-pub fn install(site: &RemoteSite, folder: &Path) -> Result<()> {
+pub fn install(site: &RemoteSite, policy: &Policy, folder: &Path) -> Result<()> {
     for file in plugin::signed_files(folder) {
         let artifact = plugin::read(&file)?;
+        if !policy.plugins.trusts(&artifact.publisher) {
+            note!("Leaving out {}: its publisher is not under [plugins.publishers]", file.display());
+            continue;
+        }
         let manifest = artifact.checked_manifest()?;
         let installed: Vec<InstalledPlugin> = site.ask(&Command::ListPlugins(Nothing {}))?;
         let is_new = installed.iter().all(|plugin| plugin.provenance.plugin != manifest.name);

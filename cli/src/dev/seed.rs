@@ -45,7 +45,7 @@ pub fn seed(public: &Origin, console: &Origin, owner: &dyn Person, folder: &Site
         may_export_drafts: true,
     })?;
     site.perform(&Command::ApplyPolicy(ApplyPolicy { policy: Box::new(local_policy(folder)) }))?;
-    super::plugins::install(&site, &folder.root().join("plugins"))?;
+    super::plugins::install(&site, &folder.policy, &folder.root().join("plugins"))?;
 
     // Whichever commit is checked out, it is the one that its owner wants to see.
     let checkout = Checkout { committed_at: Some(Timestamp::now()), prefer: None };

@@ -25,10 +25,38 @@ pub struct Selection {
 
 enum Filter {
     /// Terms between spaces, so that "John 3" finds "John 3:16" and not "John 31".
-    Phrase(String),
+    Phrase {
+        terms: String,
+        numbered: Option<Numbered>,
+    },
     /// The start of a date.
     Period(String),
     Equal(Value),
+}
+
+/// A text that ends in a number or a range, as "Matthew 5:1-4" does.
+struct Numbered {
+    start: String,
+    first: u32,
+    last: u32,
+}
+
+impl Numbered {
+    fn parse(text: &str) -> Option<Self> {
+        fn split_number(text: &str) -> Option<(&str, u32)> {
+            let start = text.trim_end_matches(|c: char| c.is_ascii_digit());
+            Some((start, text[start.len()..].parse().ok()?))
+        }
+        let (start, last) = split_number(text.trim_end())?;
+        let (start, first) = start.strip_suffix(['-', '–']).and_then(split_number).unwrap_or((start, last));
+        Some(Self { start: start.to_owned(), first, last })
+    }
+
+    /// Both texts, each ending in a number that their ranges share.
+    fn overlap(&self, other: &Self) -> Option<(String, String)> {
+        let shared = Some(self.first.max(other.first)).filter(|shared| *shared <= self.last.min(other.last))?;
+        Some((format!("{}{shared}", self.start), format!("{}{shared}", other.start)))
+    }
 }
 
 impl Selection {
@@ -88,9 +116,13 @@ impl Filter {
     fn new(reading: &PluginReading, kind: Kind, value: Value) -> Option<Self> {
         match (kind, value) {
             (Kind::Text | Kind::Markdown | Kind::List, Value::String(text)) => {
-                Some(Self::Phrase(reading.spaced_terms(&text)))
+                let terms = Some(reading.spaced_terms(&text)).filter(|terms| terms != " ")?;
+                Some(Self::Phrase { terms, numbered: Numbered::parse(&text) })
             }
-            (Kind::Date, Value::String(start)) => [4, 7, 10].contains(&start.len()).then_some(Self::Period(start)),
+            (Kind::Date, Value::String(start)) => {
+                let shape = start.replace(|c: char| c.is_ascii_digit(), "0");
+                ["0000", "0000-00", "0000-00-00"].contains(&shape.as_str()).then_some(Self::Period(start))
+            }
             (Kind::Choice, value @ Value::String(_))
             | (Kind::Number, value @ Value::Number(_))
             | (Kind::Boolean, value @ Value::Bool(_)) => Some(Self::Equal(value)),
@@ -101,7 +133,13 @@ impl Filter {
     fn matches(&self, reading: &PluginReading, value: &Value) -> bool {
         match (self, value) {
             (_, Value::Array(values)) => values.iter().any(|value| self.matches(reading, value)),
-            (Self::Phrase(phrase), Value::String(text)) => reading.spaced_terms(text).contains(phrase),
+            (Self::Phrase { terms, numbered }, Value::String(text)) => {
+                let overlap = || numbered.as_ref()?.overlap(&Numbered::parse(text)?);
+                reading.spaced_terms(text).contains(terms)
+                    || overlap().is_some_and(|(wanted, found)| {
+                        reading.spaced_terms(&found).contains(&reading.spaced_terms(&wanted))
+                    })
+            }
             (Self::Period(start), Value::String(date)) => date.starts_with(start),
             (Self::Equal(Value::Number(wanted)), Value::Number(number)) => wanted.as_f64() == number.as_f64(),
             (Self::Equal(wanted), _) => wanted == value,

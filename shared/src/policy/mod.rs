@@ -138,6 +138,10 @@ pub struct Plugins {
 }
 
 impl Plugins {
+    pub fn trusts(&self, key: &PublisherKey) -> bool {
+        self.publishers.values().any(|trusted| trusted == key)
+    }
+
     fn trusts_nobody(&self) -> bool {
         self.publishers.is_empty()
     }

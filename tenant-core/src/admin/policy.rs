@@ -91,8 +91,7 @@ impl Action for PolicyChange {
             public_copy::rebuild(db, site, earlier, now)?;
         }
         if permit.policy.plugins != self.policy.plugins {
-            let trusts = |key| self.policy.plugins.publishers.values().any(|trusted| trusted == key);
-            let trusts_as_many = permit.policy.plugins.publishers.values().all(trusts);
+            let trusts_as_many = permit.policy.plugins.publishers.values().all(|key| self.policy.plugins.trusts(key));
             let earlier = if trusts_as_many { Earlier::StillServable } else { Earlier::MustNotBeServed };
             public_copy::plugins_changed(db, site, None, earlier, now)?;
         }

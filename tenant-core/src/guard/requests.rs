@@ -209,8 +209,9 @@ pub(super) fn get(permit: &Permit, call: &RequestRef) -> Result<Answer> {
 
 pub(super) fn cancel(permit: &Permit, call: &RequestRef) -> Result<Answer> {
     let mut request = Request::load(permit, &call.request_id)?;
-    if !is_about_content(request.operation) {
-        refuse!(Forbidden, "this is an owner's request. It can be declined on its page");
+    let is_own = Operation::PLUGIN_USES.contains(&request.operation) && request.caller.actor == permit.caller.actor;
+    if !is_about_content(request.operation) && !is_own {
+        refuse!(Forbidden, "this request can only be declined on its page");
     }
     match request.status_at(permit.now) {
         Status::Pending | Status::Scheduled => {

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use shared::{
     digest::Digest,
+    grant::Caller,
     ids::{IdempotencyKey, ItemId, PluginName},
     limits::{PLUGIN_BYTES, PLUGIN_RECORD_BYTES, PLUGIN_RECORDS},
     plugin::{Capability, Collection, RecordOperation, ToolEntry},
@@ -18,6 +19,7 @@ use super::{
     shown,
 };
 use crate::{
+    content::value_as_text,
     editing::{Arrivals, vet_value},
     error::{Error, Result},
     guard::{Action, Description, Performed, Permit},
@@ -93,13 +95,31 @@ impl Mutation {
                 let (collection, author) = (tool.collection.clone(), permit.caller.clone());
                 let draft =
                     RecordVersion { collection, id, version: expected_version + 1, is_live: false, author, fields };
-                require_room(permit, name, &draft).map(|()| draft)?
+                require_room(permit, name, earlier.last(), &draft).map(|()| draft)?
             }
         };
         let is_on_site = earlier.iter().any(|version| version.is_live);
         let published = published.filter(|&published| if published { !draft.is_live } else { is_on_site });
         let digest = plugin.artifact.digest();
-        Ok(Self { plugin: name.clone(), digest, collection: collection.clone(), earlier, draft, published })
+        let mutation = Self { plugin: name.clone(), digest, collection: collection.clone(), earlier, draft, published };
+        if mutation.needs_review(permit) && mutation.saves() {
+            refuse!(
+                Forbidden,
+                "the policy asks for a review, so save the record first, and publish it in a call of its own"
+            );
+        }
+        Ok(mutation)
+    }
+
+    /// A record has no approval of its own. The person who confirms publishing it is its reviewer.
+    fn needs_review(&self, permit: &Permit) -> bool {
+        self.published == Some(true) && (permit.policy.review.required || permit.policy.review.second_person)
+    }
+
+    /// Of what would go live, or else be saved.
+    fn authors(&self) -> impl Iterator<Item = &Caller> {
+        let unpublished = self.earlier.iter().filter(|version| self.published == Some(true) && !version.is_live);
+        unpublished.chain([&self.draft]).map(|version| &version.author)
     }
 
     fn saves(&self) -> bool {
@@ -132,7 +152,7 @@ fn assign(
             fields.insert(name, value);
         }
     }
-    let is_empty = |value: &Value| value.as_str().is_some_and(|text| text.trim().is_empty());
+    let is_empty = |value: &Value| value_as_text(value).trim().is_empty();
     let mut required = collection.fields.iter().filter(|(_, field)| field.required && field.allow.contains(&access));
     match required.find(|(name, _)| fields.get(name.as_str()).is_none_or(is_empty)) {
         Some((name, _)) => refuse!(InvalidArgument, "`{name}` is required"),
@@ -140,12 +160,15 @@ fn assign(
     }
 }
 
-fn require_room(permit: &Permit, plugin: &PluginName, draft: &RecordVersion) -> Result<()> {
-    let (bytes, usage) = (serde_json::to_vec(&draft.fields)?.len(), records::usage(permit, plugin)?);
-    if bytes > PLUGIN_RECORD_BYTES {
+fn require_room(permit: &Permit, plugin: &PluginName, old: Option<&RecordVersion>, new: &RecordVersion) -> Result<()> {
+    let size = |version: &RecordVersion| serde_json::to_vec(&version.fields).map(|json| json.len());
+    let (before, after) = (old.map_or(Ok(0), size)?, size(new)?);
+    if after > PLUGIN_RECORD_BYTES {
         refuse!(InvalidArgument, "a record holds at most {} KiB", PLUGIN_RECORD_BYTES / 1024);
     }
-    if draft.version == 1 && usage.records >= PLUGIN_RECORDS || usage.bytes + bytes > PLUGIN_BYTES {
+    let usage = records::usage(permit, plugin)?;
+    if old.is_none() && usage.records >= PLUGIN_RECORDS || after > before && usage.bytes + after - before > PLUGIN_BYTES
+    {
         refuse!(QuotaExceeded, "a plugin holds at most {PLUGIN_RECORDS} records and {} MiB", PLUGIN_BYTES >> 20);
     }
     Ok(())
@@ -155,6 +178,7 @@ impl Action for Mutation {
     fn consent(&self, permit: &Permit) -> Consent {
         let actions = &permit.policy.actions;
         actions.plugin.min(match self.published {
+            Some(true) if self.needs_review(permit) => actions.publish.min(Consent::Person),
             Some(true) => actions.publish,
             Some(false) => actions.unpublish,
             None => actions.plugin,
@@ -186,23 +210,28 @@ impl Action for Mutation {
 
     fn describe(&self, permit: &Permit) -> Result<Description> {
         // What goes live is shown against what is live, with everyone's drafts since.
-        let (before, written) = match self.published {
-            Some(true) => (self.live(), self.earlier.iter().filter(|version| !version.is_live).collect()),
-            _ => (self.earlier.last(), Vec::new()),
-        };
+        let before = if self.published == Some(true) { self.live() } else { self.earlier.last() };
         let mut change = shown::change(permit, &self.plugin, &self.collection, before, &self.draft)?;
         change.effect = match self.published {
             Some(true) => format!("Version {} goes on the site", self.draft.version),
             Some(false) => "It comes off the site".to_owned(),
             None => format!("Version {} is saved, and is not public", self.draft.version),
         };
-        change.authors = written.into_iter().chain([&self.draft]).map(|version| version.author.name.clone()).collect();
+        change.authors = self.authors().map(|author| author.name.clone()).collect();
         change.authors.sort();
         change.authors.dedup();
         Ok(Description { changes: vec![change], ..Description::default() })
     }
 
     fn perform(&self, permit: &Permit) -> Result<Performed> {
+        let is_an_author =
+            self.authors().any(|author| author.actor == permit.caller.actor || author.name == permit.caller.name);
+        if self.needs_review(permit) && permit.policy.review.second_person && is_an_author {
+            refuse!(
+                Forbidden,
+                "the policy asks for a second person: someone who wrote none of this change must confirm it"
+            );
+        }
         if self.saves() {
             records::save_draft(permit, &self.plugin, &self.draft)?;
         }

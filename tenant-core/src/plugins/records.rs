@@ -83,13 +83,13 @@ pub fn since_live(
 #[derive(Deserialize)]
 pub struct Usage {
     pub records: usize,
-    /// Of their drafts and live versions.
+    /// Of their drafts.
     pub bytes: usize,
 }
 
 pub fn usage(permit: &Permit, plugin: &PluginName) -> Result<Usage> {
-    let sql = "SELECT coalesce(sum(is_draft), 0), coalesce(sum(octet_length(fields)), 0) FROM plugin_records
-               WHERE site = ? AND plugin = ? AND (is_draft OR is_live)";
+    let sql = "SELECT count(*), coalesce(sum(octet_length(fields)), 0) FROM plugin_records
+               WHERE site = ? AND plugin = ? AND is_draft";
     Ok(permit.db.row(sql, params![permit.site, plugin])?.unwrap_or(Usage { records: 0, bytes: 0 }))
 }
 

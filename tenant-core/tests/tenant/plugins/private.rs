@@ -163,6 +163,7 @@ fn a_record_is_checked_against_its_collection_and_its_version() {
         |set: Value| world.use_as("editor", "sermons__update", json!({"id": id, "expected_version": 1, "set": set}));
     says(update(json!({"date": "last Sunday"})).unwrap_err(), &["INVALID_ARGUMENT", "`date` takes a date"]);
     says(update(json!({"title": null})).unwrap_err(), &["`title` is required"]);
+    says(update(json!({"passage": []})).unwrap_err(), &["`passage` is required"]);
     says(update(json!({"colour": "red"})).unwrap_err(), &["FORBIDDEN", "colour"]);
     says(update(json!({"body": "x".repeat(48 * 1024)})).unwrap_err(), &["48 KiB"]);
     let (first, second) = (update(json!({"title": "B"})).unwrap(), update(json!({"title": "C"})).unwrap());
@@ -207,4 +208,51 @@ fn a_backup_carries_plugins_and_their_records() {
     says(world.use_as("owner", "sermons__list_responses", json!({})).unwrap(), &["It moved me"]);
     world.wait(SignedDuration::from_mins(1));
     assert!(world.kv.values.borrow().values().any(|value| String::from_utf8_lossy(value).contains("Carried")));
+}
+
+#[test]
+fn where_the_policy_asks_for_a_second_person_no_author_publishes_a_record_alone() {
+    let world = church();
+    world.amend(|policy| {
+        allow_plugins(policy);
+        (policy.actions.plugin, policy.actions.publish) = (Consent::Client, Consent::Client);
+        policy.review.second_person = true;
+    });
+    let mut at_once = creating("A");
+    at_once["published"] = true.into();
+    says(world.use_as("publisher", "sermons__add", at_once).unwrap_err(), &["FORBIDDEN", "asks for a review"]);
+    let id = world.use_as("publisher", "sermons__add", creating("A")).unwrap()["id"].clone();
+    let publishing = json!({"id": id, "expected_version": 1, "published": true});
+    let view = world.show(&world.use_as("publisher", "sermons__publish", publishing).unwrap());
+    says(world.decide("publisher", &view, true, "").unwrap_err(), &["second person"]);
+    world.decide("owner", &view, true, "").unwrap();
+    says(found(&world), &["published"]);
+}
+
+#[test]
+fn a_full_plugin_refuses_more_and_can_be_made_smaller() {
+    let world = church();
+    world.amend(|policy| {
+        allow_plugins(policy);
+        policy.actions.plugin = Consent::Client;
+    });
+    let add = |number: usize| {
+        let mut arguments = creating(&number.to_string());
+        arguments["fields"]["body"] = "x".repeat(47 * 1024).into();
+        world.use_as("editor", "sermons__create", arguments)
+    };
+    let ids: Vec<_> = (0..86).map(|number| add(number).unwrap()["id"].clone()).collect();
+    assert_eq!(add(86).unwrap_err().code, Code::QuotaExceeded);
+    let shortening = json!({"id": ids[0], "expected_version": 1, "set": {"body": null}});
+    world.use_as("editor", "sermons__update", shortening).unwrap();
+    add(86).unwrap();
+}
+
+#[test]
+fn only_whoever_asked_can_cancel_a_change() {
+    let world = church();
+    let request =
+        json!({"request_id": world.use_as("publisher", "sermons__add", creating("A")).unwrap()["request_id"]});
+    assert_eq!(world.ask("other", "cancel_request", request.clone()).unwrap_err().code, Code::Forbidden);
+    assert_eq!(world.call("cancel_request", request)["status"], "cancelled");
 }

@@ -77,7 +77,7 @@ fn archive() -> Copy {
     for (title, passage, speaker, series, date) in [
         ("The new birth", "John 3:7", "John Wesley", "Foundations", "1760-05-01"),
         ("Feeding the crowd", "John 31:1", "Charles Spurgeon", "Miracles", "1860-05-01"),
-        ("Money and the poor", "Luke 16:9", "John Wesley", "Miracles of giving", "1760-11-01"),
+        ("Money and the poor", "Luke 16:9-13", "John Wesley", "Miracles of giving", "1760-11-01"),
     ] {
         world.publish_sermon(
             json!({"title": title, "passage": [passage], "speaker": speaker, "series": series, "date": date}),
@@ -93,14 +93,25 @@ fn sermons_are_found_by_words_passage_speaker_series_and_date() {
     assert_eq!(copy.titles(json!({"query": "wesley births"}))[0], "The new birth");
     assert_eq!(copy.titles(json!({"passage": "john 3"})), ["The new birth"]);
     assert_eq!(copy.titles(json!({"passage": "John 3:7"})), ["The new birth"]);
+    for (passage, found) in
+        [("Luke 16:11", 1), ("luke 16:13–20", 1), ("Luke 16:14", 0), ("Luke 15:11", 0), ("John 16:11", 0)]
+    {
+        assert_eq!(copy.titles(json!({"passage": passage})).len(), found, "{passage}");
+    }
     assert_eq!(copy.titles(json!({"speaker": "Wesley"})), ["Money and the poor", "The new birth"]);
     assert_eq!(copy.titles(json!({"speaker": "Wesley", "series": "miracles"})), ["Money and the poor"]);
     assert_eq!(copy.titles(json!({"date": "1760-05"})), ["The new birth"]);
     let first = copy.tool("sermons__research", json!({"limit": 2})).unwrap();
     assert_eq!(first["provenance"], json!({"plugin": "sermons", "version": 1, "digest": changed(|_| {}).digest()}));
     assert_eq!(copy.titles(json!({"cursor": first["next_cursor"]})), ["The new birth"]);
-    for arguments in [json!({"staff_notes": "x"}), json!({"limit": 21}), json!({"speaker": 1}), json!({"cursor": "x"})]
-    {
+    for arguments in [
+        json!({"staff_notes": "x"}),
+        json!({"limit": 21}),
+        json!({"speaker": 1}),
+        json!({"speaker": "-"}),
+        json!({"date": "1760/05"}),
+        json!({"cursor": "x"}),
+    ] {
         assert_eq!(copy.tool("sermons__research", arguments).unwrap_err().code, Code::InvalidArgument);
     }
 }
