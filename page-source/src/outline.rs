@@ -1,6 +1,7 @@
 //! A body's headings, with the anchors that the site's generator gives them.
 
 use std::{
+    borrow::Cow,
     collections::{HashMap, HashSet},
     ops::Range,
 };
@@ -10,7 +11,7 @@ use shared::policy::Generator;
 
 use crate::{
     address::spelling::{ascii_slug, github_slug},
-    visible::{Dialect, Region, is_tag_line, regions},
+    visible::{Dialect, Region, is_tag_line, may_hide, regions},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +65,10 @@ impl Outline {
 }
 
 /// The text with spaces in place of whatever CommonMark would misread, so that offsets still hold.
-fn masked(markdown: &str, dialect: Dialect) -> String {
+fn masked(markdown: &str, dialect: Dialect) -> Cow<'_, str> {
+    if !may_hide(markdown, dialect) {
+        return markdown.into();
+    }
     let mut bytes = markdown.as_bytes().to_vec();
     let mut blank = |range: Range<usize>| {
         bytes[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
@@ -82,7 +86,7 @@ fn masked(markdown: &str, dialect: Dialect) -> String {
         start += line.len();
     }
     // Only whole characters were blanked.
-    String::from_utf8(bytes).unwrap_or_default()
+    String::from_utf8(bytes).unwrap_or_default().into()
 }
 
 /// Reads `Title {#id .class}`. Other braces are part of the title.

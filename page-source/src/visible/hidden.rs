@@ -18,7 +18,10 @@ pub struct Hidden<'a> {
 
 impl<'a> Hidden<'a> {
     pub fn new(text: &'a str, dialect: Dialect) -> Self {
-        let [last_template_closer, last_script_closer] = ["#}", "*/"].map(|closer| text.rfind(closer).unwrap_or(0));
+        let [last_template_closer, last_script_closer] = [('#', '}'), ('*', '/')].map(|(first, last)| {
+            // Searching backwards is far quicker for one character than for two.
+            text.rmatch_indices(last).find(|(at, _)| text[..*at].ends_with(first)).map_or(0, |(at, _)| at - 1)
+        });
         Self { text, dialect, open_braces: 0, in_tag: false, last_template_closer, last_script_closer }
     }
 

@@ -9,7 +9,7 @@ mod tests;
 use shared::{ids::PagePath, policy::Generator};
 
 pub use self::plain::plain_text;
-pub(crate) use self::regions::{Region, regions};
+pub(crate) use self::regions::{Region, may_hide, regions};
 
 /// Which Markdown a page is written in.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

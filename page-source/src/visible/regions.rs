@@ -40,6 +40,13 @@ pub fn regions(text: &str, dialect: Dialect) -> Vec<(Range<usize>, Region)> {
     found
 }
 
+/// False only if [`regions`] would find nothing hidden. It is several times quicker, since it parses no Markdown.
+pub fn may_hide(text: &str, dialect: Dialect) -> bool {
+    let mut hidden = Hidden::new(text, dialect);
+    dialect.is_mdx
+        || text.bytes().enumerate().any(|(at, byte)| b"<{[".contains(&byte) && hidden.length_at(at).is_some())
+}
+
 enum Code {
     Parsed(Peekable<vec::IntoIter<Range<usize>>>),
     /// MDX has fences at any indentation and inside components, which CommonMark would not see.

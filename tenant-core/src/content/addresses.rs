@@ -1,5 +1,7 @@
 //! Which item a URL or a link leads to.
 
+use std::collections::BTreeMap;
+
 use page_source::{Address, is_plain_permalink};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
@@ -27,6 +29,9 @@ pub enum Kind {
 pub fn record(db: &Db, site: &SiteName, item: i64, kind: Kind, address: &Address) -> Result<()> {
     let urls = [(&address.url, false)].into_iter().chain(address.aliases.iter().map(|alias| (alias, true)));
     let rows: Vec<_> = urls.map(|(url, is_alias)| (Address::comparable(url), is_alias, url)).collect();
+    if kind == Kind::Draft && is_recorded(db, item, &rows)? {
+        return Ok(());
+    }
     db.run("DELETE FROM addresses WHERE item = ? AND kind = ?", params![item, kind])?;
     db.run(
         "INSERT OR IGNORE INTO addresses SELECT ?, value ->> 0, ?, ?, value ->> 1, value ->> 2 FROM json_each(?)",
@@ -38,6 +43,15 @@ pub fn record(db: &Db, site: &SiteName, item: i64, kind: Kind, address: &Address
         db.run(sql, params![site, Address::comparable(&address.url)])?;
     }
     Ok(())
+}
+
+/// Most edits leave a draft's URLs alone, and reading is much cheaper than writing.
+fn is_recorded(db: &Db, item: i64, rows: &[(String, bool, &String)]) -> Result<bool> {
+    let sql = "SELECT lookup, is_alias, url FROM addresses WHERE item = +? AND kind = 'draft'";
+    let stored: Vec<(String, u8, String)> = db.rows(sql, params![item])?;
+    let stored: BTreeMap<_, _> = stored.iter().map(|(lookup, is_alias, url)| (lookup, (*is_alias == 1, url))).collect();
+    // Of several URLs with one lookup, the first is the one that is stored.
+    Ok(stored == rows.iter().rev().map(|(lookup, is_alias, url)| (lookup, (*is_alias, *url))).collect())
 }
 
 /// Keeps the URL at which the item is live as one that it has moved from.

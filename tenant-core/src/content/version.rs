@@ -147,15 +147,16 @@ impl<'a> NewVersion<'a> {
     /// Saves a version that is not the draft, and returns its number.
     pub fn save_aside(&self, permit: &Permit, item: i64) -> Result<u32> {
         let Text { path, source } = self.text;
-        let holder: i64 = permit.db.value(
-            "INSERT INTO paths VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET item = item RETURNING item",
-            params![permit.site, path.as_str().to_lowercase(), item],
-        )?;
-        if holder != item {
-            refuse!(Conflict, "another page has, or has had, the path {path}. Choose another");
+        match Item::key_at_path(permit, path.as_str())? {
+            Some(holder) if holder == item => {}
+            Some(_) => refuse!(Conflict, "another page has, or has had, the path {path}. Choose another"),
+            None => {
+                let claim = params![permit.site, path.as_str().to_lowercase(), item];
+                permit.db.run("INSERT INTO paths VALUES (?, ?, ?)", claim)?;
+            }
         }
         permit.db.value(
-            "INSERT INTO versions VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM versions WHERE item = ?1),
+            "INSERT INTO versions VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM versions WHERE item = +?1),
                  ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) RETURNING number",
             params![
                 item,
@@ -179,8 +180,10 @@ impl<'a> NewVersion<'a> {
 pub fn describe_draft(db: &Db, site: &SiteName, policy: &Policy, item: i64, text: &Text) -> Result<()> {
     let address = text.address(policy)?;
     let title = text.page()?.field(FieldName::TITLE).map(value_as_text).unwrap_or_default();
+    // Most edits change none of these, and writing them would rewrite their indexes too.
     db.run(
-        "UPDATE items SET type = ?, path = ?, title = ?, url = ?, locale = ?, translation_key = ? WHERE key = ?",
+        "UPDATE items SET (type, path, title, url, locale, translation_key) = (?1, ?2, ?3, ?4, ?5, ?6)
+         WHERE key = ?7 AND (type, path, title, url, locale, translation_key) IS NOT (?1, ?2, ?3, ?4, ?5, ?6)",
         params![
             policy.place(&text.path).map(|placement| placement.type_name),
             text.path,

@@ -1,4 +1,7 @@
 //! The tenant's SQLite database, behind the two calls that a Durable Object offers.
+//!
+//! Its SQLite plans a statement anew on each run if a parameter meets only the start of an index.
+//! On the path of every call, such a parameter is written `+?`, which hides its value from the planner.
 
 mod migrations;
 

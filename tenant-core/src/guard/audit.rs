@@ -25,7 +25,7 @@ pub fn record(permit: &Permit, operation: Option<Operation>, result: Result<&str
     };
     let Permit { db, site, caller, now, .. } = permit;
     db.run(
-        "INSERT INTO audit VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM audit WHERE site = ?1),
+        "INSERT INTO audit VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM audit WHERE site = +?1),
              ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
         params![
             site,
