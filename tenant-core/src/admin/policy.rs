@@ -12,6 +12,7 @@ use crate::{
     db::params,
     error::Result,
     guard::{Action, Answer, Description, Performed, Permit},
+    newsletter,
     public_copy::{self, Earlier},
     reading, webhook,
 };
@@ -28,6 +29,7 @@ pub struct PolicyChange {
 impl PolicyChange {
     pub fn prepare(permit: &Permit, call: &ApplyPolicy) -> Result<Self> {
         call.policy.check()?;
+        newsletter::keep_abortable(permit, &call.policy)?;
         call.policy.webhook.as_ref().map(webhook::target).transpose()?;
         if serde_json::to_vec(&call.policy)?.len() > MOST_POLICY_BYTES {
             refuse!(InvalidArgument, "a policy holds at most 100 KiB");

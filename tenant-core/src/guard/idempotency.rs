@@ -11,6 +11,8 @@ use crate::{db::params, error::Result};
 
 pub fn once(permit: &Permit, command: &Command, run: impl FnOnce() -> Result<Answer>) -> Result<Answer> {
     let Some(key) = command.idempotency_key() else { return run() };
+    // An agent may make its key from what it sends, such as a reader's address.
+    let key = Digest::of(key.as_str());
     // A client that retries may put the keys of an object in another order.
     let mut arguments: serde_json::Value = serde_json::from_str(&command.arguments()?)?;
     arguments.sort_all_objects();

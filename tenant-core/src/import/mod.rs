@@ -117,6 +117,7 @@ fn import(permit: &Permit, page: &ImportedPage, checkout: Checkout) -> Result<Ef
         return Ok(Effect::Unchanged);
     }
     let text = Text { path: page.path.clone(), source: page.source.clone() };
+    records::vet_imported_number(permit, &text)?;
     text.address(permit.policy)?;
     let file = NewVersion { discoverable: page.discoverable, ..NewVersion::first(&text, Origin::Import) };
     let holder = Item::key_at_path(permit, page.path.as_str())?;

@@ -1,8 +1,14 @@
 //! Aborting a campaign. Mailjet's draft is kept: only its schedule is cancelled.
 
-use shared::{command::AbortCampaign, email::without_addresses, ids::ActorId, policy::Consent, refuse};
+use shared::{
+    command::AbortCampaign,
+    email::without_addresses,
+    ids::ActorId,
+    policy::{Consent, Policy},
+    refuse,
+};
 
-use super::campaign::{Campaign, State, Step, job_of};
+use super::campaign::{Campaign, State, Step, UNTRACEABLE, job_of};
 use crate::{
     db::params,
     error::Result,
@@ -54,6 +60,7 @@ impl Action for Aborting {
             Some(format!("The reason given: {}", self.reason)),
             Some(format!("Campaign {id}, for {}, is {state}.", send_at.strftime("%F %R UTC"))),
             problem.clone(),
+            self.campaign.is_untraceable().then(|| UNTRACEABLE.to_owned()),
             Some("Its draft stays at Mailjet. Once it is aborted, the issue can be scheduled again.".to_owned()),
         ];
         Ok(Description { details: details.into_iter().flatten().collect(), changes: Vec::new() })
@@ -71,6 +78,7 @@ impl Action for Aborting {
                     campaign.id
                 )
             }
+            state if campaign.is_untraceable() => format!("Campaign {} is {state} here. {UNTRACEABLE}", campaign.id),
             state => format!("Campaign {} is {state}, and will not go out.", campaign.id),
         }
         .into())
@@ -79,17 +87,36 @@ impl Action for Aborting {
 
 /// Aborts what an actor asked for or confirmed, and has not gone out.
 pub fn abort_those_of(permit: &Permit, actor: &ActorId) -> Result<usize> {
-    let theirs = "state IN ('queued', 'scheduled') AND send_at > ?2 AND ?3 IN (asker, caller ->> 'actor')";
+    let theirs = "state IN ('queued', 'scheduled', 'stopped') AND send_at > ?2 AND ?3 IN (asker, caller ->> 'actor')";
     let mut campaigns = Campaign::all(permit.db, permit.site, theirs, params![permit.now.as_millisecond(), actor])?;
+    // Only a person can look for these at Mailjet.
+    campaigns.retain(|campaign| !campaign.is_untraceable());
     for campaign in &mut campaigns {
         abort(permit, campaign, "Someone who stood behind it has lost the role for it.")?;
     }
     Ok(campaigns.len())
 }
 
+/// Refuses a policy under which a campaign that may yet go out could not be aborted.
+pub fn keep_abortable(permit: &Permit, policy: &Policy) -> Result<()> {
+    if policy.newsletter.is_some() && !policy.actions.abort.is_off() {
+        return Ok(());
+    }
+    let open = Campaign::all(permit.db, permit.site, "state IN ('queued', 'scheduled', 'stopped') LIMIT 20", &[])?;
+    if !open.is_empty() {
+        let named: Vec<_> = open.iter().map(|campaign| format!("{} ({})", campaign.id, campaign.named())).collect();
+        refuse!(
+            Conflict,
+            "this policy leaves no way to stop these campaigns, so abort them first: {}",
+            named.join(", ")
+        );
+    }
+    Ok(())
+}
+
 fn abort(permit: &Permit, campaign: &mut Campaign, reason: &str) -> Result<()> {
     campaign.abort_reason = Some(reason.to_owned());
-    if campaign.unsure_until.is_some() {
+    if campaign.unsure_until.is_some() && !campaign.is_untraceable() {
         campaign.enter(State::Aborting, None);
         campaign.step = Step::ReadStatus;
     } else {

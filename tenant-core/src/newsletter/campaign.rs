@@ -15,6 +15,9 @@ use crate::{
     jobs::Job,
 };
 
+pub const UNTRACEABLE: &str = "Pressgate has no draft to ask Mailjet about, so it can neither cancel it nor tell whether \
+    it goes out. Look for it in Mailjet's own pages before the issue is scheduled again.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -102,7 +105,12 @@ impl Campaign {
         (self.state, self.problem, self.retries) = (state, problem, 0);
     }
 
-    /// Whether it is certain that it has not gone out, and never will.
+    /// Whether Mailjet may have scheduled it under a draft that is not known here.
+    pub fn is_untraceable(&self) -> bool {
+        self.unsure_until.is_some() && self.draft_id.is_none()
+    }
+
+    /// Whether it makes room for another.
     pub fn is_void(&self) -> bool {
         matches!(self.state, State::Failed | State::Aborted)
     }
@@ -125,7 +133,7 @@ pub fn job_id(campaign: &CampaignId) -> Result<JobId> {
 /// The job may have gone on after the backup was made, so what the backup says of it proves nothing.
 pub fn after_restore(permit: &Permit) -> Result<()> {
     permit.db.run(
-        "UPDATE campaigns SET state = 'stopped', unsure_until = iif(draft_id IS NULL, NULL, ?),
+        "UPDATE campaigns SET state = 'stopped', unsure_until = ?,
              problem = 'It was restored from a backup, and may have got further since. Look for it at Mailjet.'
          WHERE site = ? AND state IN ('queued', 'scheduled', 'aborting')",
         params![permit.now.as_millisecond(), permit.site],

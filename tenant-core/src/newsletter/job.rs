@@ -206,6 +206,10 @@ fn recover(campaign: &mut Campaign, step: Step, failure: &Failure, now: Timestam
             return later(campaign, now);
         }
         (State::Queued, Effect::Unknown, _) => campaign.enter(State::Stopped, problem),
+        (State::Scheduled | State::Aborting, _, Step::ReadStatus) if failure.status == Some(404) => {
+            let draft = campaign.draft_id.take().unwrap_or_default();
+            campaign.enter(State::Stopped, Some(format!("The Mailjet account in use has no draft {draft}.")));
+        }
         (State::Scheduled | State::Aborting, ..) => {
             (campaign.step, campaign.problem) = (Step::ReadStatus, problem);
             return later(campaign, now);

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use page_source::{Address, Dialect, visible_markdown};
-use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
 use shared::{
     ids::{FieldName, ItemId, PagePath},
     refuse,
@@ -14,6 +14,7 @@ use crate::{
     content::{Item, Version, addresses, value_as_text},
     error::{Error, Result},
     guard::Permit,
+    reading::plainly_parsed,
 };
 
 /// Gmail cuts a mail off at 102 kB, and the link to unsubscribe would go with the rest.
@@ -93,8 +94,7 @@ impl Mail {
 
 /// The Markdown with its raw HTML as text, and with links that work away from the site.
 fn mailable<'a>(permit: &Permit, from: &PagePath, markdown: &'a str, base: &Url) -> Result<Vec<Event<'a>>> {
-    let mut events: Vec<_> =
-        Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).collect();
+    let mut events: Vec<_> = plainly_parsed(markdown).collect();
     for event in &mut events {
         match event {
             Event::Start(tag @ Tag::HtmlBlock) => *tag = Tag::CodeBlock(CodeBlockKind::Indented),

@@ -18,7 +18,7 @@ use shared::{
 };
 
 pub use self::{
-    aborting::{Aborting, abort_those_of},
+    aborting::{Aborting, abort_those_of, keep_abortable},
     campaign::{State, Step, after_restore},
     contacts::{ContactChange, subscription},
     job::advance,

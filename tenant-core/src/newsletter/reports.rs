@@ -10,7 +10,7 @@ use shared::{
 
 use super::{
     attempts,
-    campaign::{Campaign, State, job_id},
+    campaign::{Campaign, State, UNTRACEABLE, job_id},
     channel,
     mail::Mail,
 };
@@ -61,6 +61,7 @@ pub fn get_campaign(permit: &Permit, call: &CampaignRef) -> Result<Answer> {
         ),
         State::Failed => ("failed", "Nothing will go out. Mend the problem, then call schedule_campaign again."),
         State::Aborting => ("running", "It may still go out until it is aborted. Call get_campaign again in a minute."),
+        State::Aborted if campaign.is_untraceable() => ("done", UNTRACEABLE),
         State::Aborted => ("done", "Nothing will go out, and Mailjet keeps its draft. It can be scheduled anew."),
     };
     let mut result = summary(&campaign);

@@ -20,7 +20,7 @@ pub use self::{
     history::{diff, diff_of, history},
     list::list,
     overview::{overview, owners_requests},
-    preview::{body_as_html, preview},
+    preview::{body_as_html, plainly_parsed, preview},
     search::{index_some_drafts, reindex_drafts, search},
     site::{describe_site, disabled_by, policy_digest, schema, setting},
 };

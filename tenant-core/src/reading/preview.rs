@@ -47,11 +47,29 @@ pub fn body_as_html(policy: &Policy, text: &Text) -> Result<String> {
     Ok(inert_html(&visible_markdown(text.page()?.body(), Dialect::of(policy.site.generator, &text.path))))
 }
 
+/// Parses the extensions that generators share, into nothing that needs an id, an attribute or a form control.
+pub fn plainly_parsed(markdown: &str) -> impl Iterator<Item = Event<'_>> {
+    let extensions = Options::ENABLE_TABLES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_HEADING_ATTRIBUTES;
+    Parser::new_ext(markdown, extensions).map(|event| match event {
+        Event::FootnoteReference(name) => Event::Text(format!("[{name}]").into()),
+        Event::Start(Tag::FootnoteDefinition(name)) => Event::Text(format!("[{name}] ").into()),
+        Event::End(TagEnd::FootnoteDefinition) => Event::Text("".into()),
+        Event::TaskListMarker(is_done) => Event::Text(if is_done { "☑ " } else { "☐ " }.into()),
+        Event::Start(Tag::Heading { level, .. }) => {
+            Event::Start(Tag::Heading { level, id: None, classes: Vec::new(), attrs: Vec::new() })
+        }
+        other => other,
+    })
+}
+
 /// Every tag in the result is the renderer's own: the author's are shown as text. Pictures are only
 /// named, so that nothing is loaded, and only links to the web can be followed.
 fn inert_html(markdown: &str) -> String {
-    let parser = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
-    let events = TextMergeStream::new(parser.map(inert)).flat_map(|event| match event {
+    let events = TextMergeStream::new(plainly_parsed(markdown).map(inert)).flat_map(|event| match event {
         Event::Text(text) => with_invisibles_named(&text),
         Event::Code(text) => [vec![own("<code>")], with_invisibles_named(&text), vec![own("</code>")]].concat(),
         other => vec![other],

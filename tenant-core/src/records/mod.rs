@@ -5,5 +5,5 @@ mod serial;
 
 pub use self::{
     lifecycle::{Lifecycle, PROPOSAL_NOTE, Standing},
-    serial::{christen, file_of, imported_id, placeholder},
+    serial::{christen, file_of, imported_id, placeholder, vet_imported_number},
 };

@@ -8,7 +8,7 @@ use shared::{
 };
 
 use crate::{
-    content::{Item, Text},
+    content::{Item, Text, value_as_text},
     db::params,
     editing::{new_item_id, path_in, vet_address},
     error::Result,
@@ -51,9 +51,7 @@ pub fn christen(permit: &Permit, text: &mut Text) -> Result<Option<ItemId>> {
 /// The id of a file that is new to the site. A record keeps the one in its name, and numbering goes on after it.
 pub fn imported_id(permit: &Permit, path: &PagePath) -> Result<ItemId> {
     let Some((content_type, records)) = records_at(permit, path) else { return new_item_id() };
-    let stem = path.as_str().rsplit('/').next().and_then(|file| file.rsplit_once('.')).map_or("", |(stem, _)| stem);
-    let number =
-        stem.rsplit('-').next().and_then(|digits| digits.parse().ok()).filter(|&number| number < 1_000_000_000);
+    let (stem, number) = stem_and_number(path);
     let id = id_of(records, number.unwrap_or(1))?;
     if !stem.eq_ignore_ascii_case(id.as_str()) {
         refuse!(
@@ -70,6 +68,21 @@ pub fn imported_id(permit: &Permit, path: &PagePath) -> Result<ItemId> {
         params![permit.site, records.prefix, number],
     )?;
     Ok(id)
+}
+
+/// A file that gave another number than its name's would share it with a record that is yet to come.
+pub fn vet_imported_number(permit: &Permit, text: &Text) -> Result<()> {
+    let field = records_at(permit, &text.path).and_then(|(_, records)| records.number_field.as_ref());
+    let (Some(field), (_, Some(number))) = (field, stem_and_number(&text.path)) else { return Ok(()) };
+    if text.page()?.field(field.as_str()).is_some_and(|given| value_as_text(given).parse() != Ok(number)) {
+        refuse!(InvalidArgument, "`{field}` must be {number}, as in the file's name. Change one or the other");
+    }
+    Ok(())
+}
+
+fn stem_and_number(path: &PagePath) -> (&str, Option<u32>) {
+    let stem = path.as_str().rsplit('/').next().and_then(|file| file.rsplit_once('.')).map_or("", |(stem, _)| stem);
+    (stem, stem.rsplit('-').next().and_then(|digits| digits.parse().ok()).filter(|&number| number < 1_000_000_000))
 }
 
 fn records_at<'a>(permit: &Permit<'a>, path: &'a PagePath) -> Option<(&'a ContentType, &'a Records)> {

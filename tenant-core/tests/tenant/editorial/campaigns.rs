@@ -220,6 +220,37 @@ fn nothing_goes_out_once_its_grounds_have_gone() {
 }
 
 #[test]
+fn a_stopped_campaign_stays_abortable_and_ends_with_its_askers_role() {
+    let desk = desk();
+    desk.inject("schedule", Fault::Timeout);
+    schedule(&desk);
+    desk.pass(MINUTE);
+    let (mut without_aborts, mut without_newsletter) = (super::policy(), super::policy());
+    (without_aborts.actions.send, without_aborts.actions.abort) = (Consent::Off, Consent::Off);
+    without_newsletter.newsletter = None;
+    for policy in [&without_aborts, &without_newsletter] {
+        says(desk.cli("apply_policy", json!({"policy": policy})).unwrap_err(), &["CONFLICT", "ISSUE-001 to weekly"]);
+    }
+    desk.demote("publisher", "editor");
+    desk.pass(MINUTE);
+    assert_eq!(desk.providers.borrow().going_out(), 0);
+    desk.apply(&without_newsletter);
+}
+
+#[test]
+fn a_draft_that_mailjet_does_not_know_is_left_to_a_person() {
+    let desk = desk();
+    let campaign = schedule(&desk);
+    desk.pass(MINUTE);
+    desk.inject("status", Fault::Status(404));
+    desk.confirm(&abort_request(&desk, &campaign));
+    desk.pass(MINUTE * 10);
+    says(desk.call("get_campaign", campaign.clone()), &["\"state\":\"stopped\"", "has no draft 100"]);
+    says(desk.confirm(&abort_request(&desk, &campaign)), &["aborted here", "Look for it"]);
+    assert_eq!(desk.call("schedule_campaign", monday())["status"], "pending");
+}
+
+#[test]
 fn a_long_outage_fails_the_campaign_and_keeps_its_history_short() {
     let desk = desk();
     desk.providers.borrow_mut().faults = vec![("schedule", Fault::Status(429)); 1_000];
@@ -238,7 +269,11 @@ fn a_restore_keeps_the_numbering_and_resumes_no_job() {
     let campaign = schedule(&desk);
     let restored = Backup::of(&desk).restored();
     restored.wait(TWO_DAYS);
-    assert_eq!(restored.call("get_campaign", campaign)["state"], "stopped");
+    assert_eq!(restored.call("get_campaign", campaign.clone())["state"], "stopped");
+    let abort = restored.call("abort_campaign", json!({"campaign_id": campaign["campaign_id"], "reason": "Restored"}));
+    for said in [restored.show(&abort), restored.confirm(&abort), restored.call("get_campaign", campaign)] {
+        says(said, &["nor tell whether it goes out", "!will not go out", "!Nothing will go out"]);
+    }
     says(restored.call("check_topic", json!({"topic": "TOPIC-001"})), &["accepted", "restored from a backup"]);
     let next = restored.call("create_draft", json!({"type": "issue", "fields": {}, "idempotency_key": "a"}));
     assert_eq!(next["id"], "ISSUE-002");

@@ -61,7 +61,7 @@ fn neither_a_refusal_nor_an_expired_request_keeps_an_address() {
     }
     let declined = desk.show(&desk.call("subscribe_contact", change("b")));
     desk.decide("publisher", &declined, false, &format!("{READER} never asked")).unwrap();
-    desk.call("unsubscribe_contact", change("a"));
+    desk.call("unsubscribe_contact", change(READER));
     desk.pass(SignedDuration::from_hours(49));
     says(desk.sqlite.dump().to_lowercase(), &["!example.org"]);
 }

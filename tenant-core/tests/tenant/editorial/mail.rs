@@ -30,6 +30,14 @@ fn the_live_version_is_rendered_with_a_link_to_unsubscribe_and_no_call() {
 }
 
 #[test]
+fn footnotes_tasks_and_heading_ids_read_as_they_do_on_the_site() {
+    let mail =
+        preview(&Desk::with_issue("Garlic", "## Soil {#soil onclick=run}\n\nDig.[^1]\n\n- [x] Done\n\n[^1]: Deep"));
+    says(mail["text"].as_str().unwrap(), &["Soil\n\nDig.[1]\n\n- ☑ Done\n\n[1] Deep\n"]);
+    says(&mail["html"], &["<h2>Soil</h2>", "Dig.[1]", "<p>Deep</p>", "!onclick", "!<input"]);
+}
+
+#[test]
 fn a_link_to_a_file_leads_to_its_page() {
     let desk = Desk::with_issue("Garlic", "See [us](../about.md#how).");
     desk.import(&[("about.md", "# How")]);

@@ -40,6 +40,9 @@ fn an_import_keeps_its_ids_and_numbering_goes_on_past_999() {
     let report = desk.import_drafts(&files.map(|path| (path, "text")));
     assert_eq!(report["refused"].as_array().unwrap().len(), 4);
     says(report, &["such as topics/topic-001.md", "another file is the record TOPIC-007"]);
+    let numbered = |number| desk.import_drafts(&[("issues/issue-001.md", &format!("---\nnumber: {number}\n---\n"))]);
+    let reports = [7, 1, 8].map(numbered);
+    assert_eq!(reports.map(|report| report["refused"].to_string().contains("must be 1")), [true, false, true]);
     // The CLI's login is within an agent's reach, and importing a draft needs nobody's confirmation.
     desk.import_drafts(&[("topics/topic-008.md", &page("C", ""))]);
     assert_eq!(desk.fetch("TOPIC-008")["metadata"]["lifecycle"], "proposed");
