@@ -5,10 +5,11 @@ use page_source::as_flag;
 use super::records::Element;
 
 /// Membership plugins' custom fields, each with the values that restrict nothing.
-const RESTRICTIONS: [(&str, &[&str]); 7] = [
+const RESTRICTIONS: [(&str, &[&str]); 8] = [
     ("_jetpack_newsletter_access", &["everybody"]),
     ("_members_access_role", &[]),
     ("_wpmem_block", &["0"]),
+    ("s2member_ccaps_req", &["a:0:{}"]),
     // Restrict Content.
     ("_is_paid", &["0"]),
     ("rcp_access_level", &["0", "none"]),

@@ -6,10 +6,12 @@ use anyhow::{Context as _, Result};
 use htmd::{
     Element, HtmlToMarkdown,
     element_handler::{Context, HandlerResult, Handlers},
-    node::Node,
+    node::{Node, Tree},
     options::{BulletListMarker, LinkStyle, NestingDepthLimit, Options},
 };
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+use super::hidden::is_hidden;
 
 const DEEPEST_ELEMENT: usize = 200;
 /// In columns.
@@ -42,15 +44,19 @@ pub fn from_html(html: &str) -> Result<String> {
     Ok(without_template_tags(markdown.trim()))
 }
 
+pub fn parse(html: &str) -> std::io::Result<Tree> {
+    CONVERTER.html_to_tree(html)
+}
+
 /// On one line, without tags or entities.
 pub fn plain_text(html: &str) -> String {
-    let (tree, mut text) = (CONVERTER.html_to_tree(html), String::new());
+    let (tree, mut text) = (parse(html), String::new());
     let mut pending: Vec<_> = tree.iter().map(|tree| tree.root()).collect();
     while let Some(node) = pending.pop() {
         let tag = node.tag_name().unwrap_or_default();
         text += node.text().as_deref().unwrap_or(if matches!(tag, "br" | "li" | "p") { " " } else { "" });
         pending.extend(node.next_sibling());
-        pending.extend(node.first_child().filter(|_| !UNSEEN.contains(&tag)));
+        pending.extend(node.first_child().filter(|_| !UNSEEN.contains(&tag) && !is_hidden(&node)));
     }
     text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -3,6 +3,7 @@
 mod access;
 mod blocks;
 mod blog;
+mod hidden;
 mod markdown;
 mod paragraphs;
 mod place;
@@ -28,7 +29,7 @@ use self::{
     blog::Blog,
     markdown::plain_text,
     place::Places,
-    plugins::Plugins,
+    plugins::{Omission, Plugins},
     records::{Element, Records},
 };
 use super::{Build, Source, SourceFile, locate, stored::Spool};
@@ -110,8 +111,8 @@ impl Converter<'_> {
             bail!("the post at line {earlier} has the same id");
         }
         let text = post::to_markdown(record, self.blog, &self.places, &mut plugins)?;
-        for name in plugins.left_out {
-            self.tally.plugins.entry(name).or_insert((0, path.clone())).0 += 1;
+        for omission in plugins.left_out {
+            self.tally.plugins.entry(omission).or_insert((0, path.clone())).0 += 1;
         }
         self.spool.keep(&path, &text).map(Some)
     }
@@ -121,19 +122,24 @@ impl Converter<'_> {
 struct Tally {
     /// Items that are neither posts nor pages, by type.
     other_types: BTreeMap<String, usize>,
-    /// How many pages have lost what a shortcode or block encloses, and the first of them.
-    plugins: BTreeMap<String, (usize, String)>,
+    /// How many pages have each omission, and the first of them.
+    plugins: BTreeMap<Omission, (usize, String)>,
 }
 
 impl Tally {
     fn sentences(&self) -> Vec<String> {
         let types: Vec<_> = self.other_types.iter().map(|(kind, items)| format!("{items} {kind}")).collect();
         let types = (!types.is_empty()).then(|| format!("Leaving out what is no post or page: {}", types.join(", ")));
-        let plugins = self.plugins.iter().map(|(name, (pages, first))| {
-            format!("Leaving out the text within {name}, in {} such as {first}", count(*pages, "page"))
+        let plugins = self.plugins.iter().map(|(omission, (pages, first))| {
+            let what = match omission {
+                Omission::TextWithin(name) => format!("the text within {name}"),
+                Omission::Shortcode(name) => format!("the shortcode [{name}]"),
+            };
+            format!("Leaving out {what}, in {} such as {first}", count(*pages, "page"))
         });
         let advice =
             "If every visitor sees a shortcode's or block's text, `pressgate import --unwrap NAME` takes it in";
-        types.into_iter().chain(plugins).chain((!self.plugins.is_empty()).then(|| advice.to_owned())).collect()
+        let lacks_text = self.plugins.keys().any(|omission| matches!(omission, Omission::TextWithin(_)));
+        types.into_iter().chain(plugins).chain(lacks_text.then(|| advice.to_owned())).collect()
     }
 }

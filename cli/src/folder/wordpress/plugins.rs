@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 /// These only arrange their text. A name that ends in `*` is the start of many.
 const LAYOUT: &str = "\
     caption wp_caption vc_row* vc_column* vc_section vc_tta_* vc_toggle et_pb_* fusion_builder_* fusion_text \
@@ -24,10 +26,18 @@ const HIDING: [&str; 7] = [
     r#" status="draft""#,
 ];
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Omission {
+    /// What this shortcode, block or element encloses.
+    TextWithin(String),
+    /// A shortcode that encloses nothing.
+    Shortcode(String),
+}
+
 pub struct Plugins<'a> {
     /// The names that the site's owner vouches for.
     unwrapped: &'a [String],
-    pub left_out: BTreeSet<String>,
+    pub left_out: BTreeSet<Omission>,
 }
 
 impl<'a> Plugins<'a> {
@@ -42,13 +52,25 @@ impl<'a> Plugins<'a> {
 
     /// Whether to keep what this encloses. If not, it is noted.
     pub fn shows(&mut self, name: &str, settings: &str) -> bool {
-        let hidden = HIDING.iter().any(|setting| settings.contains(setting)).then(|| format!("a hidden {name}"));
+        let is_hidden = HIDING.iter().any(|setting| settings.contains(setting)) || editorskit_hides(settings);
+        let hidden = is_hidden.then(|| format!("a hidden {name}"));
         let reason = hidden.or_else(|| (!self.is_layout(name)).then(|| name.to_owned()));
-        reason.map(|reason| self.left_out.insert(reason)).is_none()
+        reason.map(|reason| self.left_out.insert(Omission::TextWithin(reason))).is_none()
     }
 
     /// Whether this is a mark after which the rest of the post is for subscribers. If so, it is noted.
     pub fn ends_free_part(&mut self, name: &str) -> bool {
         name.contains("paywall") && !self.shows(name, "")
     }
+}
+
+/// From anonymous visitors, on every device, or on a condition. `blockOpts` is its earlier form.
+fn editorskit_hides(settings: &str) -> bool {
+    let settings: Value = serde_json::from_str(settings).unwrap_or_default();
+    [&settings["editorskit"], &settings["blockOpts"]].into_iter().any(|options| {
+        options["loggedout"] == false
+            || options["state"] == "in"
+            || ["desktop", "tablet", "mobile"].iter().all(|device| options[device] == false)
+            || ["logic", "acf_field"].iter().any(|key| options[key].as_str().is_some_and(|it| !it.is_empty()))
+    })
 }

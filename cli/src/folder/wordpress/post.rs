@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{
     access, blocks,
     blog::Blog,
+    hidden,
     markdown::{self, plain_text},
     paragraphs,
     place::Places,
@@ -38,18 +39,24 @@ pub fn to_markdown(post: &Element, blog: &Blog, places: &Places, plugins: &mut P
 /// In WordPress's order: blocks, then shortcodes, with paragraphs only where there are no blocks.
 fn body(post: &Element, blog: &Blog, plugins: &mut Plugins) -> Result<String> {
     let content = post.get("content:encoded");
-    let html = shortcodes::render(&blocks::render(content, &blog.patterns, plugins)?, plugins);
-    markdown::from_html(&if blocks::are_in(content) { with_footnotes(html, post) } else { paragraphs::mark(&html) })
+    let html =
+        hidden::remove(shortcodes::render(&blocks::render(content, &blog.patterns, plugins)?, plugins), plugins)?;
+    let html = if blocks::are_in(content) {
+        [html.as_str(), &hidden::remove(footnotes(&html, post), plugins)?].concat()
+    } else {
+        paragraphs::mark(&html)
+    };
+    markdown::from_html(&html)
 }
 
 /// The block editor keeps footnotes in a custom field. Those of a part that was left out stay out.
-fn with_footnotes(html: String, post: &Element) -> String {
+fn footnotes(html: &str, post: &Element) -> String {
     let stored = post.meta().find(|(key, _)| *key == "footnotes").map_or("", |(_, notes)| notes);
     let notes: Vec<Value> = serde_json::from_str(stored).unwrap_or_default();
     let cited: Vec<_> = html.split("data-fn=\"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
     let notes = notes.iter().filter(|note| note["id"].as_str().is_some_and(|id| cited.contains(&id)));
     let items: String = notes.filter_map(|note| Some(format!("<li>{}</li>", note["content"].as_str()?))).collect();
-    if items.is_empty() { html } else { format!("{html}<ol>{items}</ol>") }
+    if items.is_empty() { items } else { format!("<ol>{items}</ol>") }
 }
 
 /// The site's own time, with its offset. A draft has no time in UTC, and so no offset.

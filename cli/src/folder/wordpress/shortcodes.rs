@@ -1,13 +1,13 @@
 //! Shortcodes: `[name key="value"]`, alone or with text and `[/name]`.
 //!
 //! An export does not list the names that the site knows, so brackets are a shortcode only where
-//! they could hardly be prose or code: `[sic]` and `list[i]` stay.
+//! they could hardly be prose or code: `[sic]`, `[Smith p=0.05]` and `list[i]` stay.
 
 use std::collections::HashMap;
 
 use quick_xml::escape::escape;
 
-use super::plugins::Plugins;
+use super::plugins::{Omission, Plugins};
 
 const MEDIA: [&str; 5] = ["audio", "embed", "gallery", "playlist", "video"];
 const CODE: [&str; 2] = ["code", "sourcecode"];
@@ -33,7 +33,7 @@ pub fn render(html: &str, plugins: &mut Plugins) -> String {
                 code.whole_end() + 1
             }
             (Some(code), _) if code.closer.is_none() && plugins.ends_free_part(code.name) => html.len(),
-            (Some(code), _) => code.render(html, plugins, &mut rendered),
+            (Some(code), _) => code.render(&scanner, plugins, &mut rendered),
             (None, Some(name)) if plugins.is_layout(name) || MEDIA.contains(&name) => {
                 rendered += gap_around(name);
                 start + closer_length(name)
@@ -49,8 +49,8 @@ pub fn render(html: &str, plugins: &mut Plugins) -> String {
 
 impl Shortcode<'_> {
     /// Returns where to read on.
-    fn render(&self, html: &str, plugins: &mut Plugins, rendered: &mut String) -> usize {
-        let enclosed = self.closer.map(|closer| html[self.end..closer].trim());
+    fn render(&self, scanner: &Scanner, plugins: &mut Plugins, rendered: &mut String) -> usize {
+        let enclosed = self.closer.map(|closer| scanner.html[self.end..closer].trim());
         match enclosed {
             Some(code) if CODE.contains(&self.name) => {
                 let language = ["language", "lang"].into_iter().find_map(|key| self.attribute(key)).unwrap_or("text");
@@ -63,14 +63,16 @@ impl Shortcode<'_> {
                     ["src", "mp3", "mp4", "m4a", "ogg", "webm"].into_iter().find_map(|key| self.attribute(key));
                 let url = stated.or(enclosed).filter(|url| url.starts_with("http") && !url.contains([' ', '"', '[']));
                 rendered.extend(url.map(|url| format!("<a href=\"{url}\">{url}</a>")));
+                plugins.left_out.extend(url.is_none().then(|| Omission::Shortcode(self.name.to_owned())));
                 return if url.is_some() && url == enclosed { self.whole_end() } else { self.end };
             }
-            Some(_) if !plugins.shows(self.name, self.attributes) => {}
+            Some(_) if !plugins.shows(self.name, self.attributes) => return scanner.end_of_nest(self),
             _ => {
                 // An old caption, and the heading of a builder's tab or toggle, are attributes.
                 let label =
                     ["caption", "title"].into_iter().find_map(|key| self.attribute(key)).filter(|_| enclosed.is_some());
                 rendered.extend(label.map(|label| format!("<p>{label}</p>")));
+                plugins.left_out.extend(enclosed.is_none().then(|| Omission::Shortcode(self.name.to_owned())));
                 *rendered += gap_around(self.name);
                 return self.end;
             }
@@ -105,12 +107,19 @@ struct Scanner<'a> {
     html: &'a str,
     brackets: Vec<usize>,
     closers: HashMap<&'a str, Vec<usize>>,
+    /// Where each `pre` or `code` element starts, and where each ends.
+    code_tags: [Vec<usize>; 2],
 }
 
 impl<'a> Scanner<'a> {
     fn new(html: &'a str) -> Self {
         let brackets = html.match_indices(']').map(|(at, _)| at).collect();
-        let mut scanner = Self { html, brackets, closers: HashMap::new() };
+        let code_tags = ["<", "</"].map(|start| {
+            let is_code = |(name, _): (&str, _)| ["pre", "code"].iter().any(|tag| name.eq_ignore_ascii_case(tag));
+            let tags = html.match_indices(start).map(|(at, _)| at);
+            tags.filter(|at| split_name(&html[at + start.len()..]).is_some_and(is_code)).collect()
+        });
+        let mut scanner = Self { html, brackets, closers: HashMap::new(), code_tags };
         for (at, _) in html.match_indices("[/") {
             scanner.closer_at(at).into_iter().for_each(|name| scanner.closers.entry(name).or_default().push(at));
         }
@@ -128,11 +137,45 @@ impl<'a> Scanner<'a> {
         let attributes = &self.html[at + 1 + name.len()..bracket];
         let closer = self.closers.get(name).and_then(|all| first_after(all, bracket));
         let closer = closer.filter(|_| !attributes.ends_with('/'));
+        let code = Shortcode { name, attributes, end: bracket + 1, closer };
+        let is_known = name.contains("paywall") || name.contains('_') && plugins.is_layout(name);
+        (closer.is_some() || is_known || self.is_shortcode_alone(at, &code)).then_some(code)
+    }
+
+    /// For brackets that have no closer.
+    fn is_shortcode_alone(&self, at: usize, code: &Shortcode) -> bool {
+        let Shortcode { name, attributes, end, .. } = *code;
         let first_key = attributes.strip_prefix(char::is_whitespace).and_then(|rest| split_name(rest.trim_start()));
-        let is_known =
-            MEDIA.contains(&name) || name.contains("paywall") || name.contains('_') && plugins.is_layout(name);
-        let is_shortcode = closer.is_some() || is_known || first_key.is_some_and(|(_, rest)| rest.starts_with('='));
-        is_shortcode.then_some(Shortcode { name, attributes, end: bracket + 1, closer })
+        let setting = first_key.and_then(|(key, rest)| Some((key, rest.strip_prefix('=')?)));
+        let [opened, closed] = self.code_tags.each_ref().map(|tags| tags.partition_point(|&tag| tag < at));
+        let (before, after) = (&self.html[..at], &self.html[end..]);
+        let is_in_code = opened > closed;
+        let stands_apart = || {
+            before.trim_end_matches(' ').chars().next_back().is_none_or(|c| "\n>]".contains(c))
+                && after.trim_start_matches(' ').chars().next().is_none_or(|c| "\r\n<[".contains(c))
+        };
+        if MEDIA.contains(&name) {
+            let is_doubled = before.ends_with('[') && after.starts_with(']');
+            return setting.is_some() || is_doubled || !is_in_code && stands_apart();
+        }
+        setting.filter(|_| !is_in_code).is_some_and(|(key, _)| {
+            let is_compound = name.starts_with(char::is_lowercase) && name.contains(['_', '-']);
+            is_compound || key == "id" || attributes.contains(['"', '\'', '@']) || stands_apart()
+        })
+    }
+
+    /// Just after the closer that balances this shortcode, or else after the last of its name.
+    fn end_of_nest(&self, code: &Shortcode) -> usize {
+        let last = self.closers.get(code.name).and_then(|all| all.last()).map_or(code.end, |&last| last);
+        let mut depth = 1_usize;
+        let balancing = self.html[code.end..last].match_indices('[').map(|(at, _)| code.end + at).find(|&at| {
+            let is_named = split_name(&self.html[at + 1..]).is_some_and(|(name, _)| name == code.name);
+            let closes_itself = first_after(&self.brackets, at).is_some_and(|end| self.html[..end].ends_with('/'));
+            depth += usize::from(is_named && !closes_itself);
+            depth -= usize::from(self.closer_at(at) == Some(code.name));
+            depth == 0
+        });
+        balancing.unwrap_or(last) + closer_length(code.name)
     }
 }
 

@@ -116,6 +116,7 @@ fn only_what_an_anonymous_visitor_can_read_is_live() {
         "<wp:post_date>2999-01-01 00:00:00</wp:post_date>".to_owned(),
         meta("_members_access_role", "subscriber"),
         meta("_jetpack_newsletter_access", "paid_subscribers"),
+        meta("s2member_ccaps_req", r#"a:1:{i:0;s:3:"pro";}"#),
         meta("um_content_restriction", r#"a:1:{s:26:"_um_custom_access_settings";b:1;}"#),
     ];
     for first in statuses.map(|status| format!("<wp:status>{status}</wp:status>")).iter().chain(&others) {
@@ -198,8 +199,45 @@ fn shortcodes_give_what_every_visitor_sees() {
         ("Free [members level=2]paid [b]text[/b][/members]again", "Free again"),
         ("[et_pb_text disabled=\"on\"]Hidden[/et_pb_text]Shown", "Shown"),
         ("Free [paywall] paid", "Free"),
+        ("A [club a=1]one [club]two[/club] three [club /][/club]B [club]four[/club]C", "A B C"),
+        ("A [club][club][club]one[/club] two[/club]B", "A B"),
         ("[sic] a[i] [1] [[gallery]] [é", r"\[sic\] a\[i\] \[1\] \[gallery\] \[é"),
     ]);
+}
+
+#[test]
+fn brackets_in_prose_and_code_stay() {
+    assert_bodies(&[
+        ("See [Smith p=0.05] and [0 x=1].", r"See \[Smith p=0.05\] and \[0 x=1\]."),
+        ("The [video] was good", r"The \[video\] was good"),
+        (
+            "<pre>arr[mask idx=2]\n[Service Name=\"a\"]</pre>[form to=\"a\"]",
+            "```\narr[mask idx=2]\n[Service Name=\"a\"]\n```",
+        ),
+        ("<code>[video]</code> <CODE>[[audio]]</CODE>", "`[video]` `[audio]`"),
+    ]);
+}
+
+#[test]
+fn each_shortcode_and_element_that_is_dropped_is_reported() {
+    let content = "A [form id=2] b [mail to=head@example.com]\n[gallery]\n[map zoom=2]\n<p hidden>Note</p>";
+    let Export { source, omissions, .. } =
+        in_file(export(&item(1, "", content)), |file| Export::read(file, None, &[]).unwrap());
+    assert!(source.files[0].text().unwrap().ends_with("---\nA\n\nb\n"));
+    let names = ["a hidden <p>", "[form]", "[gallery]", "[mail]", "[map]"];
+    assert!(names.iter().all(|name| omissions.iter().any(|it| it.contains(name))), "{omissions:?}");
+}
+
+#[test]
+fn hidden_elements_stay_out() {
+    assert_bodies(&[
+        ("One &lt;b&gt;<br>two\n\nThree<p hidden>A <b>note</b></p>", "One \\<b>  \ntwo\n\nThree"),
+        ("A<span style='color:red; DISPLAY : none !important'>one\n\ntwo</span>B", "AB"),
+        ("<table><tr hidden><td>a</td></tr><tr><th>b</th></tr></table>", "| b |\n| - |"),
+        ("<pre>a<i style=visibility:hidden>b</i> &amp;amp; c</pre>", "```\na &amp; c\n```"),
+        ("<p hidden=until-found>A</p><p aria-hidden=true style=display:block>B</p>", "A\n\nB"),
+    ]);
+    assert_eq!(plain_text("A<b hidden>note</b>"), "A");
 }
 
 #[test]
@@ -209,6 +247,9 @@ fn blocks_give_what_every_visitor_sees() {
     for rest in [
         block("premium-content/container", &(paid.clone() + "<p>Paid</p>")),
         block(r#"group {"metadata":{"blockVisibility":false}}"#, &paid),
+        block(r#"group {"editorskit":{"loggedin":true,"loggedout":false}}"#, &paid),
+        block(r#"group {"editorskit":{"logic":"is_user_logged_in()"}}"#, &paid),
+        block(r#"group {"blockOpts":{"state":"in"}}"#, &paid),
         format!("<!-- wp:latest-posts /--><!-- wp:jetpack/paywall /-->{paid}"),
     ] {
         assert_eq!(body_among("", &format!("{free}{rest}")), "Free text", "{rest}");
