@@ -7,6 +7,8 @@ import { Dev, eventually, filesIn, folderWith, pressgate, run, succeeds, type Fi
 import { Publisher } from "./publisher.ts";
 
 const ORIGIN = "https://garden.example";
+/** Without an offset, so it is still ahead in Los Angeles. */
+const HOURS_AGO_IN_UTC = new Date(Date.now() - 2 * 3_600_000).toISOString().slice(0, 19);
 
 interface Generator {
   /** Its program, and its package in Debian. */
@@ -23,7 +25,13 @@ const HUGO: Generator = {
   name: "hugo",
   buildArguments: (source, output) => ["--source", source, "--destination", output],
   setUp: {
-    "hugo.toml": `baseURL = "${ORIGIN}/"\nignoreFiles = ["scratch"]\n[permalinks]\nposts = "/:year/:month/:slug/"\n`,
+    "hugo.toml": [
+      `baseURL = "${ORIGIN}/"`,
+      'ignoreFiles = ["scratch"]',
+      'timeZone = "America/Los_Angeles"',
+      'frontmatter.publishDate = ["go_live", ":default"]',
+      'permalinks.posts = "/:year/:month/:slug/"',
+    ].join("\n"),
     "layouts/_default/single.html": "{{ .Content }}",
     "layouts/_default/list.html": "{{ .Content }}",
   },
@@ -45,6 +53,9 @@ const HUGO: Generator = {
     "content/guides/future.md": "publishDate: 2999-01-01",
     "content/guides/expired.md": "expiryDate: 2001-01-01",
     "content/guides/scratch.md": "",
+    "content/guides/#old.md": "",
+    "content/guides/embargoed.md": `date: ${HOURS_AGO_IN_UTC}`,
+    "content/guides/planned.md": "go_live: 2999-01-01",
     "content/later/_index.md": "draft: true\ncascade:\n  draft: true",
     "content/later/child.md": "",
   },
@@ -56,7 +67,7 @@ const JEKYLL: Generator = {
   setUp: {
     "_config.yml": [
       `url: ${ORIGIN}`,
-      "timezone: UTC",
+      "timezone: America/Los_Angeles",
       "include: [_redirects]",
       "exclude: [scratch.md]",
       "collections: { plants: { output: true } }",
@@ -80,6 +91,9 @@ const JEKYLL: Generator = {
     "_posts/2999-01-01-future.md": "",
     "_posts/2020-03-07-hidden.md": "published: false",
     "_posts/undated.md": "",
+    "_posts/2020-03-08-embargoed.md": `date: "${HOURS_AGO_IN_UTC}"`,
+    "#old.md": "",
+    "~temporary.md": "",
     "scratch.md": "",
   },
 };

@@ -129,9 +129,14 @@ impl Build {
 
     /// A top-level setting, in any letter case, or null.
     pub fn setting(&self, name: &str) -> &Value {
-        let mut settings = self.settings.as_object().into_iter().flatten();
-        settings.find(|(key, _)| key.eq_ignore_ascii_case(name)).map_or(&Value::Null, |(_, value)| value)
+        entry(&self.settings, name)
     }
+}
+
+/// A table's value for a key in any letter case, or null.
+pub fn entry<'a>(table: &'a Value, name: &str) -> &'a Value {
+    let mut entries = table.as_object().into_iter().flatten();
+    entries.find(|(key, _)| key.eq_ignore_ascii_case(name)).map_or(&Value::Null, |(_, value)| value)
 }
 
 /// Reads TOML, YAML, JSON, and what a program spells out. Any other file is null.

@@ -1,14 +1,19 @@
 //! Which folders hold a type each.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use shared::{ids::Locale, policy::Generator};
 
 use super::{docusaurus, locales};
-use crate::folder::Source;
+use crate::folder::{Source, SourceFile};
 
 /// More folders than this are topics, not kinds of page.
 const MOST_SECTIONS: usize = 12;
+/// These are never collections.
+const ASTRO_OWN_FOLDERS: [&str; 5] = ["src/assets", "src/components", "src/layouts", "src/pages", "src/styles"];
 
 pub struct Layout {
     pub locales: Vec<Locale>,
@@ -72,33 +77,37 @@ impl Layout {
 /// The folders that the generator reads pages from. The empty one is the whole folder.
 fn content_roots(source: &Source) -> Vec<String> {
     let build = &source.build;
+    let has_faults = |root: &str| source.faults.iter().any(|fault| Path::new(&fault.path).starts_with(root));
+    let has_pages = |root: &str| !paths_in(source, root).is_empty() || has_faults(root);
     let usual: Vec<String> = match build.generator {
         Generator::Hugo | Generator::Zola => vec![build.folder("contentDir").unwrap_or("content").to_owned()],
         Generator::Docusaurus => docusaurus::roots(build),
-        Generator::Eleventy => build
-            .folder("input")
-            .into_iter()
-            .chain(["src", "content"])
-            .filter(|root| !paths_in(source, root).is_empty())
-            .take(1)
-            .map(str::to_owned)
-            .collect(),
-        Generator::Astro => {
-            let inner = paths_in(source, "src/content");
-            let mut collections: Vec<_> = inner.iter().filter_map(|path| Some(path.split_once('/')?.0)).collect();
-            collections.dedup();
-            collections
-                .iter()
-                .map(|name| format!("src/content/{name}"))
-                .chain(["src/pages", "content"].map(str::to_owned))
-                .collect()
+        Generator::Eleventy => {
+            let guessed = || ["src", "content"].into_iter().find(|root| has_pages(root));
+            build.folder("input").or_else(guessed).map(str::to_owned).into_iter().collect()
         }
+        Generator::Astro => astro_roots(source),
         Generator::Jekyll | Generator::Other => build.mkdocs_folder().map(str::to_owned).into_iter().collect(),
     };
-    let roots: Vec<String> = usual.into_iter().filter(|root| !paths_in(source, root).is_empty()).collect();
+    let roots: Vec<String> = usual.iter().filter(|root| has_pages(root)).cloned().collect();
     let held: usize = roots.iter().map(|root| paths_in(source, root).len()).sum();
     let is_site_root = build.prefix.is_empty() && (build.settings_file.is_some() || held * 2 > source.files.len());
-    if is_site_root && !roots.is_empty() { roots } else { vec![String::new()] }
+    // Even if those folders have no pages, the rest of the repository is not the site.
+    if is_site_root && !usual.is_empty() { roots } else { vec![String::new()] }
+}
+
+/// The collections in `src/content`, or else the folders in `src` that have pages with front matter.
+fn astro_roots(source: &Source) -> Vec<String> {
+    let folders_in = |parent: &str, is_page: fn(&SourceFile) -> bool| -> BTreeSet<String> {
+        let inner = source.files.iter().filter(|file| is_page(file)).map(|file| file.path.as_str());
+        inner.filter_map(|path| Some(format!("{parent}{}", path.strip_prefix(parent)?.split_once('/')?.0))).collect()
+    };
+    let mut collections = folders_in("src/content/", |_| true);
+    if collections.is_empty() && source.build.settings_file.is_some() {
+        collections = folders_in("src/", |file| file.fence.is_some());
+        collections.retain(|folder| !ASTRO_OWN_FOLDERS.contains(&folder.as_str()));
+    }
+    collections.into_iter().chain(["src/pages", "content"].map(str::to_owned)).collect()
 }
 
 /// The paths of a folder's files, from that folder.

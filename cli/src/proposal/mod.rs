@@ -25,6 +25,9 @@ use crate::{
     terminal::count,
 };
 
+const NO_TYPE: &str = "No type is proposed: the generator's usual folders have no Markdown, and the rest may not be \
+    on the site. Add a type with the `folder` that holds the pages";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Editing {
     Allowed,
@@ -61,6 +64,9 @@ impl Proposal {
             ..Policy::default()
         };
         let mut assumptions = assumptions_about(source, &policy.site);
+        if layout.places.is_empty() {
+            assumptions.push(NO_TYPE.to_owned());
+        }
         for place in layout.places {
             let url = urls::pattern(source, &place).unwrap_or_else(|problem| {
                 assumptions.push(problem);

@@ -127,3 +127,26 @@ fn only_plainly_public_fields_are_proposed_as_public() {
     assert_eq!(allowing(Allow::Public), ["body", "description", "tags", "title"]);
     assert_eq!(allowing(Allow::Write), ["body", "description", "title"]);
 }
+
+#[test]
+fn the_rest_of_a_repository_is_not_the_site() {
+    let others = ["AGENTS.md", "README.md", "notes/todo.md", "src/components/Card.md"].map(|path| (path, PAGE));
+    let astro =
+        [("astro.config.mjs", ""), ("src/blog/one.md", PAGE), ("src/lib/README.md", ""), ("src/pages/a.md", "")];
+    assert_eq!(propose(&[&others[..], &astro].concat()).1, ["blog /blog/one/", "pages /a/"]);
+
+    let names = ["astro.config.mjs", "docusaurus.config.js", "hugo.toml", "mkdocs.yml", "zola.toml"];
+    for settings in names.map(|name| (name, "")).into_iter().chain([(".eleventy.js", "dir: { input: 'site' }")]) {
+        let files = [&others[..], &[settings]].concat();
+        assert!(propose(&files).0.types.is_empty(), "{settings:?}");
+        let proposal = Proposal::of(&test_source(&files).1, Editing::Allowed).unwrap();
+        assert!(proposal.assumptions.iter().any(|it| it == NO_TYPE), "{settings:?}");
+    }
+}
+
+#[test]
+fn no_front_matter_moves_a_mkdocs_page() {
+    let pages =
+        [("docs/a/b/c.md", "---\nslug: x\n---\n"), ("docs/d.md", "---\nurl: /x/\n---\n"), ("docs/index.md", "")];
+    assert_eq!(propose(&[&pages[..], &[("mkdocs.yml", "")]].concat()).1, ["a /a/b/c/", "page /d/", "page /"]);
+}

@@ -40,6 +40,7 @@ pub fn base(build: &Build) -> Option<String> {
 pub fn pattern(source: &Source, place: &Place) -> Result<Option<String>, String> {
     let build = &source.build;
     let by_path = |prefix: &str, section: &str| format!("{prefix}/{section}/{{path}}/").replace("//", "/");
+    let by_place = || by_path(if place.is_in_locale { "/{locale}" } else { "" }, &place.section);
     let pattern = match build.generator {
         Generator::Hugo => {
             let section = place.section.to_lowercase().replace(' ', "-");
@@ -57,9 +58,11 @@ pub fn pattern(source: &Source, place: &Place) -> Result<Option<String>, String>
             section => permalink.ends_with('/').then(|| by_path("", section.trim_start_matches('_'))),
         }),
         Generator::Docusaurus => docusaurus::pattern(build, place),
-        Generator::Eleventy | Generator::Other => eleventy_permalink(source, place).or_else(|| {
-            (!place.root.is_empty()).then(|| by_path(if place.is_in_locale { "/{locale}" } else { "" }, &place.section))
-        }),
+        // In MkDocs, no front matter moves a page.
+        Generator::Other if build.mkdocs_folder().is_some() => Some(by_place().replace("{path}", "{file}")),
+        Generator::Eleventy | Generator::Other => {
+            eleventy_permalink(source, place).or_else(|| (!place.root.is_empty()).then(by_place))
+        }
         Generator::Astro | Generator::Zola => None,
     };
     match pattern {

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::Page;
 
-/// The URL that the front matter states outright, which no pattern overrides.
+/// The URL that the front matter states outright. Only a pattern with `{file}` overrides it.
 pub fn stated_url(site: &Site, file: &FileName, page: &Page) -> Option<String> {
     match site.generator {
         Generator::Astro | Generator::Docusaurus => None,
@@ -127,6 +127,7 @@ fn astro(file: &FileName, page: &Page) -> String {
         // Starlight serves its collection from the root.
         ["src", "content", "docs", folders @ ..] | ["content", "docs", folders @ ..] => ("", folders),
         ["src", "content", collection, folders @ ..] => (*collection, folders),
+        ["src", collection, folders @ ..] => (*collection, folders),
         ["content", folders @ ..] | folders => ("", folders),
     };
     let from_path = || folders.iter().chain([&name]).map(|part| github_slug(part)).collect::<Vec<_>>().join("/");

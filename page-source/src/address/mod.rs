@@ -39,9 +39,11 @@ impl Address {
         let placement = policy.place(path)?;
         let site = &policy.site;
         let file = FileName::of(site, path, &placement);
-        let by_pattern = || pattern::fill(placement.content_type.url.as_deref()?, site, &file, page);
+        let pattern = placement.content_type.url.as_deref();
+        let is_movable = pattern.is_none_or(|pattern| !pattern.contains("{file}"));
         let url = generators::stated_url(site, &file, page)
-            .or_else(by_pattern)
+            .filter(|_| is_movable)
+            .or_else(|| pattern::fill(pattern?, site, &file, page))
             .unwrap_or_else(|| generators::usual_url(site, &file, page));
         let url = match url.split_once('?').filter(|(_, query)| is_plain_permalink(query)) {
             Some((path, query)) if site.generator == Generator::Other => format!("{}?{query}", url_path(path)),

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::Page;
 
-const PLACEHOLDERS: [&str; 10] =
-    ["locale", "path", "slug", "name", "title", "slug_or_title", "categories", "year", "month", "day"];
+const PLACEHOLDERS: [&str; 11] =
+    ["locale", "path", "file", "slug", "name", "title", "slug_or_title", "categories", "year", "month", "day"];
 
 /// What is wrong with a pattern, if anything.
 pub fn fault_in_url_pattern(pattern: &str) -> Option<String> {
@@ -57,6 +57,7 @@ pub fn fill(pattern: &str, site: &Site, file: &FileName, page: &Page) -> Option<
         url += &match name {
             "locale" => file.locale.or(site.locales.first())?.to_string(),
             "path" => inner_path(site, file, page),
+            "file" => written_path(&file.within_type()),
             "slug" => slug(site.generator, file, page),
             "name" if site.generator == Generator::Eleventy => without_date(file.name()).to_owned(),
             "name" => spell_name(site.generator, file.name()),
@@ -72,6 +73,12 @@ pub fn fill(pattern: &str, site: &Site, file: &FileName, page: &Page) -> Option<
         url += text;
     }
     Some(url)
+}
+
+/// An index page and a README stand for their folder.
+fn written_path(file: &FileName) -> String {
+    let is_folder = file.is_index() || file.stem.eq_ignore_ascii_case("readme");
+    file.folders.iter().copied().chain((!is_folder).then_some(file.stem)).collect::<Vec<_>>().join("/")
 }
 
 /// The page's usual path below its type's folder, without an ending.

@@ -60,11 +60,11 @@ fn skip_leading_space(source: &str) -> &str {
 /// Whether any generator could take the start of this text for front matter.
 pub fn opens(text: &str) -> bool {
     let text = skip_leading_space(text);
-    ["---", "+++"].iter().any(|fence| text.starts_with(fence)) || opens_json(text)
+    ["---", "+++"].iter().any(|fence| text.starts_with(fence)) || opens_json_or_org(text)
 }
 
-fn opens_json(text: &str) -> bool {
-    text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+fn opens_json_or_org(text: &str) -> bool {
+    text.starts_with("#+") || text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
 }
 
 /// Returns the front matter, if any, and where the body starts.
@@ -80,7 +80,7 @@ pub fn locate(source: &str) -> Result<(Option<FrontMatter>, usize), SourceError>
             return Err(fault("the lines end in a lone carriage return. Save the file with LF or CRLF line ends"));
         }
         let names_a_language = |rest: &str| rest.trim_start().starts_with(|c: char| c.is_ascii_alphabetic());
-        if opens_json(text) || opening.strip_prefix("---").is_some_and(names_a_language) {
+        if opens_json_or_org(text) || opening.strip_prefix("---").is_some_and(names_a_language) {
             return Err(fault("front matter must be YAML between --- lines or TOML between +++ lines"));
         }
         return Ok((None, source.len() - source.trim_start_matches('\u{feff}').len()));

@@ -28,7 +28,8 @@ fn front_matter_that_cannot_be_read_is_never_taken_for_body_text() {
     assert!(fault("---\rdraft: true\r---\rBody").contains("carriage return"));
     assert!(fault("{\n  \"draft\": true\n}\nBody").contains("must be YAML"));
     assert!(fault("---js\n{ draft: true }\n---\nBody").contains("must be YAML"));
-    assert!(fault("---\ndraft: true\ndraft: false\n---\n").starts_with("line 3: invalid YAML"));
+    assert!(fault("#+TITLE: A\n#+DRAFT: true\nBody").contains("must be YAML"));
+    assert_eq!(fault("---\ntags: a\ntags: b\n---\n"), "line 3: invalid YAML: `tags` appears twice; remove one");
     assert!(fault("+++\ntitle = \"A\"\ndraft = yes\n+++\n").starts_with("line 3: invalid TOML"));
 }
 

@@ -1,6 +1,7 @@
 //! YAML front matter.
 
 use serde_json::{Map, Value};
+use serde_saphyr::Error;
 
 use super::Splice;
 use crate::SourceError;
@@ -20,7 +21,11 @@ pub fn read(text: &str) -> Result<Map<String, Value>, SourceError> {
             let line = error.location().and_then(|at| usize::try_from(at.line()).ok()).unwrap_or(1).max(1);
             // The parser counts lines from the fence, not from the top of the file.
             let message = error.to_string();
-            let cause = message.split(" at line ").next().unwrap_or_default();
+            let cause = match &error {
+                Error::DuplicateMappingKey { key: Some(key), .. } => format!("`{key}` appears twice; remove one"),
+                Error::DuplicateMappingKey { .. } => "a key appears twice; remove one".to_owned(),
+                _ => message.split(" at line ").next().unwrap_or_default().to_owned(),
+            };
             Err(SourceError { line, cause: format!("invalid YAML: {cause}") })
         }
     }

@@ -8,7 +8,10 @@ use regex_lite::Regex;
 use serde_json::Value;
 use shared::policy::Generator;
 
-use super::inherited::{Reach, glob, items};
+use super::{
+    docusaurus,
+    inherited::{Reach, glob, items},
+};
 use crate::folder::{Build, stored::open_text};
 
 /// Jekyll always leaves out its gems, whose sample posts look like the site's own.
@@ -17,7 +20,7 @@ const JEKYLL_GEMS: &str = "vendor/{bundle,cache,gems,ruby}";
 pub fn in_settings(build: &Build) -> Result<Vec<Reach>> {
     let setting = |name| texts(build.setting(name)).map(str::to_owned);
     let mut patterns: Vec<_> = setting("exclude").chain(setting("ignored_content")).collect();
-    let mut reaches = Vec::new();
+    let mut reaches = docusaurus::exclusions(build)?;
     if build.generator == Generator::Jekyll {
         // Jekyll also takes each entry as the start of a path.
         patterns.extend(setting("exclude").filter(|entry| !entry.ends_with(['/', '*'])).map(|start| start + "*"));
@@ -83,6 +86,6 @@ fn ignored(folder: &str, lines: &str) -> Result<Reach> {
     Ok(Reach::Ignored { folder: folder.to_owned(), rules: rules.build()? })
 }
 
-fn texts(value: &Value) -> impl Iterator<Item = &str> {
+pub fn texts(value: &Value) -> impl Iterator<Item = &str> {
     items(value).iter().filter_map(Value::as_str)
 }

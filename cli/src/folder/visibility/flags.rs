@@ -105,12 +105,12 @@ impl Settings {
         Self { list: list.cloned().collect(), origin: self.origin.clone() }
     }
 
-    pub fn named<'a>(&'a self, keys: &'a [&str]) -> impl Iterator<Item = &'a Setting> {
+    pub fn named<'a>(&'a self, keys: &'a [impl AsRef<str>]) -> impl Iterator<Item = &'a Setting> {
         self.list.iter().filter(|setting| {
             // Where Zola and Hugo keep keys that are not their own, and Eleventy those that it works out.
             let inner =
                 ["extra.", "params.", "eleventycomputed."].iter().find_map(|table| setting.key.strip_prefix(table));
-            keys.contains(&inner.unwrap_or(&setting.key))
+            keys.iter().any(|key| key.as_ref() == inner.unwrap_or(&setting.key))
         })
     }
 
@@ -152,6 +152,6 @@ pub fn word_or_number(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned())
 }
 
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     text.to_lowercase().replace(['_', '-', ' '], "")
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use globset::{Glob, GlobMatcher};
+use globset::{Glob, GlobMatcher, GlobSet};
 use ignore::gitignore::Gitignore;
 use page_source::Page;
 use regex_lite::Regex;
@@ -29,6 +29,11 @@ pub enum Reach {
     },
     /// Those that match, and those in a folder that does.
     Glob(GlobMatcher),
+    /// Those that match the first, and none of the second.
+    AllBut {
+        among: GlobMatcher,
+        included: GlobSet,
+    },
     Regex(Regex),
     /// Those whose Hugo path matches: `/blog/hello` for `content/blog/Hello.md`.
     HugoPath(GlobMatcher),
@@ -168,6 +173,7 @@ impl Reach {
             Self::Glob(glob) => {
                 [path, in_content].into_iter().any(|path| Path::new(path).ancestors().any(|it| glob.is_match(it)))
             }
+            Self::AllBut { among, included } => among.is_match(path) && !included.is_match(path),
             Self::Regex(regex) => regex.is_match(&format!("/{path}")) || regex.is_match(path),
             Self::HugoPath(glob) => places(&in_content.to_lowercase())
                 .any(|place| glob.is_match(place) || glob.is_match(format!("/{place}"))),

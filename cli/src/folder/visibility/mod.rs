@@ -1,6 +1,7 @@
 //! Whether a generator would publish a page, and list it. When in doubt, it would not.
 
 mod dates;
+mod docusaurus;
 mod exclusions;
 mod flags;
 mod indexes;
@@ -15,7 +16,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use shared::policy::Generator;
 
-use self::{flags::Settings, inherited::Inheritance};
+use self::{dates::Calendar, flags::Settings, inherited::Inheritance};
 use super::{Source, SourceFile};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -47,10 +48,9 @@ impl fmt::Display for Visibility {
     }
 }
 
-#[derive(Default)]
 pub struct Rules {
     generator: Generator,
-    now: Timestamp,
+    calendar: Calendar,
     /// The folder that was read, from the site's root.
     prefix: String,
     inheritance: Inheritance,
@@ -71,7 +71,7 @@ impl Rules {
         let written = collections.filter(|(_, settings)| page_source::as_flag(&settings["output"]) == Some(true));
         Ok(Self {
             generator,
-            now,
+            calendar: Calendar::of(&source.build, generator, now)?,
             prefix: source.build.prefix.clone(),
             inheritance: Inheritance::of(source, generator)?,
             bundles: bundles.collect(),
@@ -81,19 +81,22 @@ impl Rules {
 
     /// For pages that inherit nothing.
     pub fn of_front_matter(now: Timestamp) -> Self {
-        Self { now, ..Self::default() }
+        Self {
+            generator: Generator::Other,
+            calendar: Calendar::in_utc(Generator::Other, now),
+            prefix: String::new(),
+            inheritance: Inheritance::default(),
+            bundles: HashSet::new(),
+            collections: Vec::new(),
+        }
     }
 
     pub fn visibility(&self, file: &SourceFile) -> Visibility {
         let own = Settings::of(&file.fields);
         let layers = [vec![own.clone()], self.inheritance.layers(file, &own)].concat();
-        let draft = || {
-            layers
-                .iter()
-                .find_map(|layer| layer.why_draft().or_else(|| dates::why_not_now(layer, self.generator, self.now)))
-        };
+        let draft = || layers.iter().find_map(|layer| layer.why_draft().or_else(|| self.calendar.why_not_now(layer)));
         if let Some(reason) =
-            self.why_no_page(file).or_else(draft).or_else(|| dates::why_named_later(file, &own, self.now))
+            self.why_no_page(file).or_else(draft).or_else(|| self.calendar.why_named_later(file, &own))
         {
             Visibility::Draft(reason)
         } else {
@@ -115,6 +118,11 @@ impl Rules {
                 && !name.starts_with("_index.")
                 && !self.collections.iter().any(|it| it == name)
         };
+        let is_backup = |name: &&str| match self.generator {
+            Generator::Hugo => name.starts_with('#') || name.ends_with('~'),
+            Generator::Jekyll => name.starts_with(['#', '~']) || name.ends_with('~'),
+            _ => false,
+        };
         let bundle = full.match_indices('/').map(|(end, _)| &full[..end]).find(|folder| self.bundles.contains(*folder));
         if let Some(folder) = folders.find(is_for_drafts) {
             Some(format!("it is in {folder}/"))
@@ -122,6 +130,8 @@ impl Rules {
             full.split('/').find(is_partial).filter(|_| !matches!(self.generator, Generator::Hugo | Generator::Zola))
         {
             Some(format!("{name} starts with an underscore"))
+        } else if let Some(name) = full.split('/').find(is_backup) {
+            Some(format!("{name} is named like an editor's backup"))
         } else if let Some(bundle) = bundle.filter(|it| file.stem() != "index" || full[it.len() + 1..].contains('/')) {
             Some(format!("it is a resource of the page bundle {bundle}/"))
         } else if self.generator != Generator::Jekyll {

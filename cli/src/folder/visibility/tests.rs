@@ -223,3 +223,64 @@ fn a_folder_imported_alone_is_still_governed_by_those_above_it() {
         assert!(part.pages().count() > 0 && part.pages().all(|(_, visibility)| !visibility.is_live()), "{above:?}");
     }
 }
+
+#[test]
+fn dates_are_read_as_the_sites_settings_say() {
+    let (west, east) = ("timeZone = 'America/Los_Angeles'", "timezone = 'Asia/Tokyo'");
+    let keys = "[frontmatter]\npublishDate = ['go_live', ':filename', ':default']\nexpirydate = ['Take_Down']";
+    for (file, settings, name, front_matter, is_public) in [
+        ("hugo.toml", west, "a", "date: 2030-06-15T05:30:00", false),
+        ("hugo.toml", west, "a", "date: 2030-06-15T04:30:00", true),
+        ("hugo.toml", west, "a", "date: 2030-06-15T10:00:00Z", true),
+        ("hugo.toml", east, "a", "date: 2030-06-15T20:00:00", true),
+        ("hugo.toml", east, "a", "expiryDate: 2030-06-15T20:00:00", false),
+        ("hugo.toml", "languages.en.timeZone = 'America/Lima'", "a", "date: 2030-06-15T10:00:00", false),
+        ("hugo.toml", "timeZone = 'Local'", "a", "date: 2030-06-15T01:00:00", false),
+        ("hugo.toml", "timeZone = 'Local'", "a", "date: 2030-06-14", true),
+        ("hugo.toml", "timeZone = 'Pacific/Auckland'", "2030-06-16-a", "", true),
+        ("hugo.toml", keys, "a", "go_live: 2031-01-01", false),
+        ("hugo.toml", keys, "a", "take_down: 2030-01-01", false),
+        ("hugo.toml", keys, "2031-01-01-a", "date: 2030-01-01", false),
+        ("hugo.toml", keys, "a", "go_live: 2030-01-01\ntake_down: 2031-01-01", true),
+        ("hugo.toml", "", "a", "date: 2031-01-01\npublished_at: 2030-01-01", false),
+        ("_config.yml", "timezone: America/Los_Angeles", "a", "date: 2030-06-15 10:00", false),
+        ("_config.yml", "timezone: Asia/Tokyo", "a", "date: 2030-06-15 20:00:00", false),
+    ] {
+        let (path, text) = (format!("content/{name}.md"), format!("---\n{front_matter}\n---\n"));
+        assert_eq!(sort(&[(file, settings), (&path, &text)]).0.len() == 1, is_public, "{settings} {front_matter}");
+    }
+}
+
+#[test]
+fn an_editors_backup_is_no_page() {
+    let pages = ["content/#a.md", "content/#b/a.md", "content/c~/a.md", "content/~d.md"].map(|path| (path, PAGE));
+    assert_eq!(sort(&[&pages[..], &[("hugo.toml", "")]].concat()).0, ["content/~d.md"]);
+    assert!(sort(&[&pages[..], &[("_config.yml", "")]].concat()).0.is_empty());
+}
+
+#[test]
+fn docusaurus_builds_what_its_plugins_are_set_to() {
+    let pages = [
+        "blog/a.md",
+        "docs/a.md",
+        "docs/inner/a.md",
+        "i18n/fr/docusaurus-plugin-content-docs/current/inner/a.md",
+        "src/pages/a.md",
+        "versioned_docs/version-1/inner/a.md",
+    ];
+    let cases: [(&str, &[usize]); 8] = [
+        ("docs: { versions: { current: { path: 'next' } } }, blog: {}", &[0, 1, 2, 3, 4, 5]),
+        ("docs: { versions: { a: {} }, exclude: [\n'[x]', \"inner/**\",\n] }, blog: false", &[1, 4]),
+        ("docs: /** @type {Options} */ ({ include: ['*.{md,mdx}'] }), pages: { exclude: ['a.md'] }", &[0, 1]),
+        ("docs: false, pages: false", &[0]),
+        ("docs: { includeCurrentVersion: false }, blog: { path: 'news' }", &[4, 5]),
+        ("docs: { onlyIncludeVersions: ['current'] }", &[0, 1, 2, 3, 4]),
+        ("docs: false, plugins: [['@docusaurus/plugin-content-docs', { exclude: ['inner'] }]]", &[0, 1, 4]),
+        ("docs: false, plugins: [['@docusaurus/plugin-content-docs', { path: 'api' }]]", &[0, 4]),
+    ];
+    for (settings, built) in cases {
+        let set_up = [("docusaurus.config.js", settings), ("versions.json", r#"["1"]"#)];
+        let public = sort(&[&pages.map(|path| (path, PAGE))[..], &set_up].concat()).0;
+        assert_eq!(public, built.iter().map(|&index| pages[index]).collect::<Vec<_>>(), "{settings}");
+    }
+}
