@@ -138,6 +138,61 @@ test("a file that is renamed and edited at once keeps its id too", async () => {
   assert.equal((await publisher.draft("parsnips.md")).id, id);
 });
 
+test("an unpublished page stays down when its file is renamed and edited", async () => {
+  const kept = ["Soak", "Peel", "Boil"].map((verb) => `${verb} the salsify for as long as the old recipe says, and no longer.`);
+  await push({ "retracted.md": page(...kept, "Old.") });
+  const { id } = await publisher.draft("retracted.md");
+  await publisher.unpublish("retracted.md");
+  rmSync(join(dir, "retracted.md"));
+  const { created, held } = await push({ "salsify.md": page(...kept, "New.") });
+  assert.deepEqual([created, held], [0, [{ path: "salsify.md", reason: "unpublished" }]]);
+  assert.equal((await publisher.draft("salsify.md")).id, id);
+  await summaryOf("export", dir);
+});
+
+test("a page that a person published comes down when its file inherits a draft flag", async () => {
+  await push({ "offers/_index.md": page("Offers."), "offers/tea.md": page("Cheap.") });
+  await publisher.replace("offers/tea.md", "Cheap.", "Cheaper.");
+  await publisher.publish("offers/tea.md");
+  await summaryOf("export", dir);
+  await push({});
+  await push({ "offers/_index.md": "---\ncascade:\n  draft: true\n---\n" });
+  assert.ok(!("offers/tea.md" in (await exported())));
+});
+
+test("an export keeps an unpublished index file that holds other files back", async () => {
+  const index = (draft: boolean): string => `---\ndraft: ${draft}\ncascade:\n  draft: true\n---\n`;
+  await push({ "members/_index.md": index(false), "members/list.md": page("Names.") });
+  await publisher.unpublish("members/_index.md");
+  assert.match(await complaintOf("export", dir), /^members\/_index\.md: .*members\/list\.md would become public/m);
+  await push({ "members/_index.md": index(true) });
+  await summaryOf("export", dir);
+  assert.equal(filesIn(dir)["members/_index.md"], index(true));
+});
+
+test("a file that is in conflict still takes its page down, even if it was renamed", async () => {
+  const kept = ["Dig", "Wash", "Store"].map((verb) => `${verb} the celeriac before the first hard frost of the winter comes.`);
+  await push({ "celeriac.md": page(...kept, "Disputed.") });
+  await publisher.replace("celeriac.md", "Disputed.", "Theirs.");
+  rmSync(join(dir, "celeriac.md"));
+  write(dir, { "drafts/celeriac.md": page(...kept, "Mine.") });
+  assert.match(await complaintOf("import", dir, "--publish"), /CONFLICT/);
+  assert.ok(!("celeriac.md" in (await exported())));
+  await push({}, "--prefer", "files");
+});
+
+test("other line ends are a conflict for neither export nor import", async () => {
+  await push({ "ends.md": page("First.", "Last.") });
+  await publisher.replace("ends.md", "First.", "Theirs.");
+  await publisher.publish("ends.md");
+  const resaved = { "ends.md": page("First.", "Last.").replaceAll("\n", "\r\n") };
+  for (const save of [() => write(dir, resaved), async () => assert.deepEqual((await push(resaved)).held, [])]) {
+    await save();
+    await summaryOf("export", dir);
+    assert.equal(filesIn(dir)["ends.md"], page("Theirs.", "Last."));
+  }
+});
+
 test("a deploy token exports drafts only if it was made to", async () => {
   const exportWith = async (...powers: string[]): Promise<Finished> => {
     const token = await succeeds(site.cli(["token", "create", "preview", ...powers]));
@@ -156,13 +211,14 @@ test("a late job reverts nothing, and a revert that was committed goes through",
     return succeeds(run("git", ["-C", repository, ...identity, ...args], { env }));
   };
   await git(1, "init");
-  for (const [index, body] of ["One.", "Two.", "Three.", "One."].entries()) {
+  for (const [index, body] of ["One.", "Two.", "Three.", "One.", "Five.", "One."].entries()) {
     write(repository, { "ci.md": page(body) });
     await git(index + 1, "add", ".");
     await git(index + 1, "commit", "-m", body);
     await git(index + 1, "tag", `day${index + 1}`);
   }
-  for (const [day, status, body] of [[1, 0, "One."], [3, 0, "Three."], [2, 1, "Three."], [4, 0, "One."]] as const) {
+  const jobs = [[1, 0, "One."], [3, 0, "Three."], [2, 1, "Three."], [4, 0, "One."], [6, 0, "One."], [5, 1, "One."]] as const;
+  for (const [day, status, body] of jobs) {
     await git(day, "checkout", `day${day}`);
     const job = await site.deploy(["import", repository, "--publish"]);
     assert.deepEqual([job.status, (await exported())["ci.md"]], [status, page(body)], job.stderr);

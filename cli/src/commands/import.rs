@@ -64,7 +64,7 @@ impl Import {
             (_, true) => Extent::Publish,
             _ => Extent::Send,
         };
-        let checkout = Checkout { committed_at: committed_at(folder.root()), prefer: self.prefer };
+        let checkout = Checkout { committed_at: committed_at(folder.root()), is_from_git: true, prefer: self.prefer };
         let summary = Importer { site, folder: &folder, checkout, extent, prunes: self.prune }.run()?;
         self.format.print(&summary, &summary)?;
         ensure!(summary.failed.is_empty(), "{} could not be imported", count(summary.failed.len(), "file"));

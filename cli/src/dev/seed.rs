@@ -48,7 +48,7 @@ pub fn seed(public: &Origin, console: &Origin, owner: &dyn Person, folder: &Site
     super::plugins::install(&site, &folder.policy, &folder.root().join("plugins"))?;
 
     // Whichever commit is checked out, it is the one that its owner wants to see.
-    let checkout = Checkout { committed_at: Some(Timestamp::now()), prefer: None };
+    let checkout = Checkout { committed_at: Some(Timestamp::now()), ..Checkout::default() };
     let deploying = &RemoteSite::new(bearing(token), name, owner);
     note!("{}", Importer { site: deploying, folder, checkout, extent: Extent::Publish, prunes: false }.run()?);
     note!("Indexing…");

@@ -9,10 +9,11 @@ use shared::{
     digest::Digest,
     ids::{ItemId, PagePath},
     limits::IMPORT_LISTED_FILES,
+    line_ends,
     refusal::{Code, Refusal},
 };
 
-use super::{ATTEMPTS, destination::Destination, read_versions, redirects, snapshot};
+use super::{ATTEMPTS, destination::Destination, exposure, read_versions, redirects, snapshot};
 use crate::{folder::Fault, gateway::RemoteSite, terminal::count};
 
 const DIVERGED: &str = "CONFLICT: the file and its page have both changed, so the file was left as it is. \
@@ -35,6 +36,8 @@ struct Found<'a> {
     page: &'a ListedPage,
     path: &'a PagePath,
     digest: Digest,
+    /// Its digests with either kind of line end.
+    alike: Vec<Digest>,
 }
 
 struct Write<'a> {
@@ -61,7 +64,7 @@ fn bring_to(site: &RemoteSite, destination: &Destination, pages: &[ListedPage], 
     let mut summary = Summary::default();
     let (mut writes, found) = survey(destination, pages, &mut summary)?;
     let (mut removals, mut renamed) = (Vec::new(), HashSet::new());
-    for (state, Found { page, path, digest }) in compare(site, &found)?.into_iter().zip(found) {
+    for (state, Found { page, path, digest, .. }) in compare(site, &found)?.into_iter().zip(found) {
         match (state, &page.exported) {
             (FileState::Behind, Some(file)) if file.path == *path => {
                 writes.push(Write { id: &page.id, file, over: Some(digest) });
@@ -77,6 +80,11 @@ fn bring_to(site: &RemoteSite, destination: &Destination, pages: &[ListedPage], 
     }
     // Writing the old name of a file whose rename is not yet published would double its page.
     writes.retain(|write| !renamed.contains(write.id));
+
+    let staying =
+        exposure::indispensable(&destination.root, &removals.iter().map(|(path, _)| *path).collect::<Vec<_>>())?;
+    summary.failed.extend(removals.iter().filter_map(|(path, _)| staying.get(*path)?.clone()));
+    removals.retain(|(path, _)| !staying.contains_key(*path));
 
     // The folder changes only once everything has arrived.
     download(site, destination, &writes, drafts)?;
@@ -101,9 +109,12 @@ fn survey<'a>(
 ) -> Result<(Vec<Write<'a>>, Vec<Found<'a>>)> {
     let (mut missing, mut found) = (Vec::new(), Vec::new());
     for (page, path) in pages.iter().flat_map(|page| page.paths.iter().map(move |path| (page, path))) {
-        match (page.exported.as_ref().filter(|file| file.path == *path), destination.read(path)?.map(Digest::of)) {
-            (Some(file), Some(digest)) if digest == file.digest => summary.unchanged += 1,
-            (_, Some(digest)) => found.push(Found { page, path, digest }),
+        match (page.exported.as_ref().filter(|file| file.path == *path), destination.read(path)?) {
+            (Some(file), Some(bytes)) if Digest::of(&bytes) == file.digest => summary.unchanged += 1,
+            (_, Some(bytes)) => {
+                let alike = str::from_utf8(&bytes).into_iter().flat_map(line_ends::digests).collect();
+                found.push(Found { page, path, digest: Digest::of(bytes), alike });
+            }
             (Some(file), None) => missing.push(Write { id: &page.id, file, over: None }),
             (None, None) => {}
         }
@@ -114,9 +125,10 @@ fn survey<'a>(
 fn compare(site: &RemoteSite, found: &[Found]) -> Result<Vec<FileState>> {
     let mut states = Vec::new();
     for batch in found.chunks(IMPORT_LISTED_FILES) {
-        let files = batch.iter().map(|Found { page, digest, .. }| LocalFile {
+        let files = batch.iter().map(|Found { page, digest, alike, .. }| LocalFile {
             id: page.id.clone(),
             digest: digest.clone(),
+            alike: alike.clone(),
             exported: page.exported.as_ref().map(|file| file.version),
         });
         states.extend(

@@ -2,7 +2,7 @@
 //!
 //! The site keeps each batch as it arrives, so running an interrupted import again sends only the rest.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, path::Path};
 
 use anyhow::{Context as _, Result};
 use indicatif::{ProgressBar, ProgressIterator as _};
@@ -60,15 +60,22 @@ impl Importer<'_> {
         let renames =
             removals.renames(self.site, self.folder, &needed.iter().map(|(file, _)| *file).collect::<Vec<_>>())?;
         (summary.differing, summary.unchanged) = (needed.len(), files.len() - needed.len());
-        self.send(&needed, &renames, &mut summary).context("the import stopped. Run it again to send the rest")?;
+        let gone = removals.out_of_view(self.folder, &renames);
+        self.send(&needed, &renames, &gone, &mut summary)
+            .context("the import stopped. Run it again to send the rest")?;
         if self.extent != Extent::Compare && !needed.is_empty() {
             (comparison, removals) = (self.compare(&listings)?, Removals::find(self.site, self.folder)?);
         }
+        // A rename that is in conflict still takes its page out of view, under the old name.
+        let unmoved = under_old_names(&named(&files, &comparison.needed), &renames);
+        let narrowed = self.compare(&self.listings(unmoved.iter()))?.unreleased;
+        comparison.unreleased.extend(narrowed);
         let renamed: HashSet<_> = renames.values().collect();
         summary.removed = removals.still_live(self.folder).into_iter().filter(|path| !renamed.contains(path)).collect();
-        summary.held = comparison.held;
+        summary.hold(comparison.held);
         if self.extent == Extent::Publish {
-            self.publish(self.listings(named(&files, &comparison.unreleased).into_iter()))?;
+            let released = [&files, &unmoved].map(|files| named(files, &comparison.unreleased)).concat();
+            self.publish(self.listings(released.into_iter()))?;
             summary.released = comparison.unreleased.len();
         } else {
             summary.unreleased = comparison.unreleased.len();
@@ -82,9 +89,17 @@ impl Importer<'_> {
 
     /// A WordPress export says itself how old it is.
     fn checkout(&self) -> Checkout {
-        let committed_at =
-            if self.folder.is_from_wordpress() { self.folder.exported_at } else { self.checkout.committed_at };
-        Checkout { committed_at, ..self.checkout }
+        if self.folder.is_from_wordpress() {
+            return Checkout { committed_at: self.folder.exported_at, is_from_git: false, ..self.checkout };
+        }
+        self.checkout
+    }
+
+    /// The widest folder or file that is being imported. A dry run names none, so that the site remembers nothing.
+    fn part(&self) -> Option<String> {
+        let (file, _) = self.folder.pages().next().filter(|_| self.extent != Extent::Compare)?;
+        let parts = Path::new(file.path.as_str()).ancestors().filter_map(Path::to_str);
+        parts.filter(|part| self.folder.wants(part)).last().map(str::to_owned)
     }
 
     fn list(&self, summary: &mut Summary) -> Vec<Listed<'_>> {
@@ -100,14 +115,21 @@ impl Importer<'_> {
 
     fn listings<'a>(&self, files: impl Iterator<Item = &'a Listed<'a>>) -> Vec<ImportedFiles> {
         let files: Vec<_> = files.map(|(_, listed)| listed.clone()).collect();
-        let listing =
-            |files: &[_]| ImportedFiles { files: files.to_vec(), removed: Vec::new(), checkout: self.checkout() };
+        let listing = |files: &[_]| ImportedFiles {
+            files: files.to_vec(),
+            removed: Vec::new(),
+            checkout: self.checkout(),
+            part: self.part(),
+        };
         files.chunks(IMPORT_LISTED_FILES).map(listing).collect()
     }
 
     fn removal_listings(&self, paths: &[PagePath]) -> Vec<ImportedFiles> {
-        let listing =
-            |paths: &[_]| ImportedFiles { files: Vec::new(), removed: paths.to_vec(), checkout: self.checkout() };
+        let listing = |paths: &[_]| ImportedFiles {
+            removed: paths.to_vec(),
+            checkout: self.checkout(),
+            ..ImportedFiles::default()
+        };
         paths.chunks(IMPORT_LISTED_FILES).map(listing).collect()
     }
 
@@ -123,7 +145,7 @@ impl Importer<'_> {
         Ok(whole)
     }
 
-    fn send(&self, files: &[&Listed], renames: &Renames, summary: &mut Summary) -> Result<()> {
+    fn send(&self, files: &[&Listed], renames: &Renames, gone: &[PagePath], summary: &mut Summary) -> Result<()> {
         let progress = ProgressBar::new(files.len() as u64);
         let mut unread = Vec::new();
         let pages = files.iter().progress_with(progress.clone()).filter_map(|(file, listed)| {
@@ -135,7 +157,8 @@ impl Importer<'_> {
             })
         });
         for pages in batches(pages, |page| weight(&page.source)) {
-            let call = ImportPages { pages, checkout: self.checkout(), is_trial: self.extent == Extent::Compare };
+            let is_trial = self.extent == Extent::Compare;
+            let call = ImportPages { pages, checkout: self.checkout(), gone: gone.to_vec(), is_trial };
             let report: ImportReport = self.site.ask(&Command::ImportPages(call))?;
             summary.created += report.created;
             summary.updated += report.updated;
@@ -171,7 +194,16 @@ pub fn layout_of(site: &RemoteSite) -> Result<Policy> {
     Ok(site.ask::<ImportComparison>(&Command::CompareImport(ImportedFiles::default()))?.layout)
 }
 
+/// The renamed files that are not public, each as if it still had its old path.
+fn under_old_names<'a>(files: &[&Listed<'a>], renames: &Renames) -> Vec<Listed<'a>> {
+    let hidden = files.iter().filter(|(_, listed)| !(listed.live && listed.discoverable));
+    let renamed = hidden.filter_map(|(file, listed)| {
+        Some((*file, ImportedFile { path: renames.get(&file.path)?.clone(), ..listed.clone() }))
+    });
+    renamed.collect()
+}
+
 fn named<'a>(files: &'a [Listed<'a>], paths: &[PagePath]) -> Vec<&'a Listed<'a>> {
     let paths: HashSet<_> = paths.iter().collect();
-    files.iter().filter(|(file, _)| paths.contains(&file.path)).collect()
+    files.iter().filter(|(_, listed)| paths.contains(&listed.path)).collect()
 }

@@ -1,9 +1,12 @@
 //! What an import did, and what it left undone.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
 use serde::Serialize;
-use shared::{command::HeldFile, ids::PagePath};
+use shared::{
+    command::{HeldFile, Hold},
+    ids::PagePath,
+};
 
 use crate::{
     folder::{Fault, Visibility},
@@ -40,6 +43,14 @@ pub struct HeldBack {
 }
 
 impl Summary {
+    /// A page that stays in view is not also said to be out of it.
+    pub fn hold(&mut self, held: Vec<HeldFile>) {
+        let stays = |file: &&HeldFile| matches!(file.reason, Hold::PublishedAsDraft | Hold::SetAside | Hold::Late);
+        let in_view: HashSet<_> = held.iter().filter(stays).map(|file| &file.path).collect();
+        self.held_back.retain(|page| !in_view.contains(&page.path));
+        self.held = held;
+    }
+
     /// Names each failure, and at most so many files of each other kind.
     pub fn explain(&self, most: usize) {
         let lists: [Vec<String>; 3] = [

@@ -4,9 +4,9 @@ mod batches;
 mod commit;
 mod destination;
 pub mod export;
+mod exposure;
 pub mod import;
 mod import_summary;
-mod likeness;
 mod redirects;
 mod removals;
 

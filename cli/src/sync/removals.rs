@@ -7,9 +7,11 @@ use shared::{
     command::{FileVersion, ListedPage, VersionRef},
     digest::Digest,
     ids::PagePath,
+    likeness::Likeness,
+    limits::IMPORT_LISTED_FILES,
 };
 
-use super::{likeness::Likeness, read_versions, snapshot};
+use super::{read_versions, snapshot};
 use crate::{
     folder::{SiteFolder, SourceFile},
     gateway::RemoteSite,
@@ -50,7 +52,7 @@ impl Removals {
         let mut new: Vec<_> = changed.iter().copied().filter(|file| !self.known.contains(&file.path)).collect();
         let mut renames = self.plain_renames(folder, &new);
         new.retain(|file| !renames.contains_key(&file.path));
-        if !new.is_empty() && folder.has_policy_file && !folder.is_from_wordpress() {
+        if !new.is_empty() && may_rename_and_edit(folder) {
             renames.extend(self.edited_renames(site, &new, &renames)?);
         }
         Ok(renames)
@@ -85,7 +87,7 @@ impl Removals {
         if paths.is_empty() {
             return Ok(Renames::new());
         }
-        let mut likeness = Likeness::default();
+        let mut likeness = Likeness::new(1);
         read_versions(site, &versions, false, |_, text| {
             likeness.add_old(&text);
             Ok(())
@@ -94,9 +96,21 @@ impl Removals {
         Ok(pairs.into_iter().map(|(old, file)| (new[file].path.clone(), paths[old].clone())).collect())
     }
 
+    /// Those whose pages are not live, newest first. Only the site may read these, so it looks for their renames.
+    pub fn out_of_view(&self, folder: &SiteFolder, renames: &Renames) -> Vec<PagePath> {
+        let taken: HashSet<_> = renames.values().collect();
+        let paths = self.gone.iter().rev().filter(|page| page.live.is_none()).map(|page| &page.file.path);
+        let free = paths.filter(|path| may_rename_and_edit(folder) && !taken.contains(path));
+        free.take(IMPORT_LISTED_FILES).cloned().collect()
+    }
+
     /// Those in the wanted part of the folder whose pages are still live.
     pub fn still_live(&self, folder: &SiteFolder) -> Vec<PagePath> {
         let live = self.gone.iter().filter(|page| page.live.is_some() && folder.wants(page.file.path.as_str()));
         live.map(|page| page.file.path.clone()).collect()
     }
+}
+
+fn may_rename_and_edit(folder: &SiteFolder) -> bool {
+    folder.has_policy_file && !folder.is_from_wordpress()
 }

@@ -67,6 +67,9 @@ pub struct CompareExport {
 pub struct LocalFile {
     pub id: ItemId,
     pub digest: Digest,
+    /// Its digests with other line ends.
+    #[serde(default)]
+    pub alike: Vec<Digest>,
     /// The version that would take its place.
     pub exported: Option<u32>,
 }
@@ -80,7 +83,7 @@ pub struct ExportComparison {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FileState {
-    /// The site has these very bytes, so replacing or removing the file loses nothing.
+    /// The site has this very text, so replacing or removing the file loses nothing.
     Behind,
     /// Only the file has changed.
     Ahead,

@@ -14,6 +14,9 @@ pub struct ImportedFiles {
     pub removed: Vec<PagePath>,
     #[serde(default)]
     pub checkout: Checkout,
+    /// The folder or file that is being imported, or "" for all. With it, `compare_import` remembers the
+    /// commit, and which files are drafts. A dry run leaves it out.
+    pub part: Option<String>,
 }
 
 /// What decides between the files and the site, where they disagree.
@@ -22,6 +25,9 @@ pub struct ImportedFiles {
 pub struct Checkout {
     /// When the files were committed, if that is known. It tells a late job from a deliberate revert.
     pub committed_at: Option<Timestamp>,
+    /// The time is a commit's, so it also dates the files that are unchanged or absent.
+    #[serde(default)]
+    pub is_from_git: bool,
     /// Without it, a conflict is refused.
     pub prefer: Option<Side>,
 }
@@ -42,8 +48,8 @@ pub struct ImportedFile {
     pub digest: Digest,
     /// False where the generator hides the page from search or listings.
     pub discoverable: bool,
-    /// False where the generator would not publish the page. If an import made it live,
-    /// `publish_import` takes it down.
+    /// False where the generator would not publish the page. `publish_import` takes it down,
+    /// unless a person published it when that was so already.
     pub live: bool,
 }
 
@@ -51,9 +57,9 @@ pub struct ImportedFile {
 pub struct ImportComparison {
     /// Files to send.
     pub needed: Vec<PagePath>,
-    /// Files that the tenant has, and that `publish_import` would put up or take down.
+    /// Files whose pages `publish_import` would put up, take down or hide.
     pub unreleased: Vec<PagePath>,
-    /// Files that the tenant has, and that `publish_import` would not act on.
+    /// Files that `publish_import` would not follow.
     pub held: Vec<HeldFile>,
     /// The parts of the policy that say where files belong, for an import whose pages have no paths yet.
     pub layout: Policy,
@@ -76,6 +82,10 @@ pub enum Hold {
     EditedSinceImport,
     #[strum(to_string = "a later commit has been imported. `--prefer files` goes back to this one")]
     Late,
+    #[strum(to_string = "a person published it when its file was a draft already. It is still live")]
+    PublishedAsDraft,
+    #[strum(to_string = "the site's side of its conflict was preferred. It is still public")]
+    SetAside,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,6 +94,9 @@ pub struct ImportPages {
     pub pages: Vec<ImportedPage>,
     #[serde(default)]
     pub checkout: Checkout,
+    /// Files that are gone, and whose pages are not live. A new file may be one of them, renamed and edited.
+    #[serde(default)]
+    pub gone: Vec<PagePath>,
     /// Report what would happen, and change nothing.
     #[serde(default)]
     pub is_trial: bool,

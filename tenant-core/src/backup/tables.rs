@@ -94,6 +94,8 @@ pub const TABLES: &[Table] = &[
             flag("conflicted"),
             plain::<Option<u32>>("imported"),
             plain::<Option<i64>>("committed_at"),
+            plain::<Option<u32>>("withheld_since"),
+            plain::<Option<u32>>("taken_down"),
             plain::<PagePath>("path"),
             plain::<String>("title"),
             plain::<String>("url"),
@@ -102,6 +104,7 @@ pub const TABLES: &[Table] = &[
             time("updated_at"),
         ],
     ),
+    table("imported_part", "imported_parts", "part", &[plain::<String>("part"), time("committed_at")]),
     table("path", "paths", "path", &[ITEM, plain::<String>("path")]),
     table(
         "address",

@@ -1,6 +1,7 @@
 //! Joining two lines of change to one page.
 
 use page_source::Dialect;
+use shared::line_ends;
 
 use super::{Item, Lineage, NewVersion, Origin, Text, Version};
 use crate::{difference, editing::code_changes, error::Result, guard::Permit, markup};
@@ -28,7 +29,7 @@ pub fn merged(permit: &Permit, base: &Text, ours: &Text, theirs: &Text) -> Optio
     if ours.path != base.path && ours.path != *path {
         return None;
     }
-    let text = Text { path: path.clone(), source: difference::merge(&base.source, &ours.source, &theirs.source)? };
+    let text = Text { path: path.clone(), source: merged_source(&base.source, &ours.source, &theirs.source)? };
     let dialect = Dialect::of(permit.policy.site.generator, path);
     let faults = |text: &Text| Some(markup::faults(dialect, text.page().ok()?.body()).len());
     let new_code = |side| code_changes(permit.policy, Some(side), &text).ok();
@@ -36,4 +37,15 @@ pub fn merged(permit: &Permit, base: &Text, ours: &Text, theirs: &Text) -> Optio
     let is_sound = faults(&text)? <= faults(ours)?.max(faults(theirs)?)
         && !new_code(ours)?.iter().any(|code| beyond_theirs.contains(code));
     is_sound.then_some(text)
+}
+
+/// Line ends never clash: the side that changed them decides.
+fn merged_source(base: &str, ours: &str, theirs: &str) -> Option<String> {
+    let [was_crlf, ours_is, theirs_is] = [base, ours, theirs].map(|text| text.contains("\r\n"));
+    let is_crlf = if theirs_is == was_crlf { ours_is } else { theirs_is };
+    let exact = (ours_is == was_crlf && theirs_is == was_crlf).then(|| difference::merge(base, ours, theirs));
+    exact.flatten().or_else(|| {
+        let [base, ours, theirs] = [base, ours, theirs].map(line_ends::lf);
+        difference::merge(&base, &ours, &theirs).map(|text| if is_crlf { line_ends::crlf(&text) } else { text })
+    })
 }

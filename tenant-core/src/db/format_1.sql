@@ -25,6 +25,10 @@ CREATE TABLE items (
     imported INTEGER,
     -- The time of the commit that last changed or removed its file, where an import knew it.
     committed_at INTEGER,
+    -- Null while its file is for the site. Else what `releases` was when the file became a draft.
+    withheld_since INTEGER DEFAULT 0,
+    -- The version that an import last took down.
+    taken_down INTEGER,
     -- These describe the draft.
     path TEXT NOT NULL,
     title TEXT NOT NULL,
@@ -37,6 +41,15 @@ CREATE TABLE items (
 CREATE INDEX items_by_path ON items (site, path);
 CREATE INDEX items_by_translation ON items (site, translation_key);
 CREATE INDEX items_waiting ON items (site, updated_at) WHERE live IS NOT draft;
+CREATE INDEX items_unpublished ON items (site) WHERE live IS NULL AND released_by = 'person';
+
+-- The newest commit that was imported for a folder, a file, or with '' the whole site.
+CREATE TABLE imported_parts (
+    site TEXT NOT NULL,
+    part TEXT NOT NULL,
+    committed_at INTEGER NOT NULL,
+    PRIMARY KEY (site, part)
+) WITHOUT ROWID;
 
 CREATE TABLE versions (
     item INTEGER NOT NULL,

@@ -4,18 +4,19 @@ mod list;
 
 use shared::{
     command::{CompareExport, ExportComparison, ExportPages, ExportedPages, FileState, LocalFile},
+    digest::Digest,
     ids::ItemId,
     limits::{IMPORT_LISTED_FILES, IMPORT_SENT_FILES, PAGE_BYTES},
-    refuse,
+    line_ends, refuse,
 };
 
 pub use self::list::{list, revision};
 use crate::{
-    content::{Item, Lineage, Origin, live::ReleasedBy},
+    content::{Item, Origin, live::ReleasedBy},
     db::params,
     error::Result,
     guard::{Answer, Permit},
-    import::at_most,
+    import::{at_most, has_changes_of},
 };
 
 pub fn compare(permit: &Permit, call: &CompareExport) -> Result<Answer> {
@@ -26,13 +27,12 @@ pub fn compare(permit: &Permit, call: &CompareExport) -> Result<Answer> {
 
 fn state_of(permit: &Permit, file: &LocalFile) -> Result<FileState> {
     let item = any_item(permit, &file.id)?;
-    let sql = "SELECT number, origin FROM versions WHERE item = ? AND digest = ?";
-    let same: Vec<(u32, Origin)> = permit.db.rows(sql, params![item.key, file.digest])?;
+    let same = versions_like(permit, &item, file)?;
     let is_last_import = same.iter().any(|&(number, _)| item.imported == Some(number));
     let (file_leads, site_leads) = match (file.exported, item.imported) {
         (Some(exported), Some(imported)) => {
-            let lineage = Lineage::of(permit, &item)?;
-            (is_last_import && !lineage.includes(exported, imported), !lineage.includes(imported, exported))
+            let lacks = |version, other| has_changes_of(permit, &item, version, other).map(|has| !has);
+            (is_last_import && lacks(exported, imported)?, lacks(imported, exported)?)
         }
         (Some(_), None) => (false, true),
         (None, _) if item.released_by == Some(ReleasedBy::Person) => (false, true),
@@ -44,6 +44,21 @@ fn state_of(permit: &Permit, file: &LocalFile) -> Result<FileState> {
         (true, false) => FileState::Ahead,
         (true, true) => FileState::Diverged,
     })
+}
+
+/// The versions that are exactly the file, or else those that differ from it only in line ends.
+fn versions_like(permit: &Permit, item: &Item, file: &LocalFile) -> Result<Vec<(u32, Origin)>> {
+    let sql = "SELECT number, origin FROM versions WHERE item = ? AND digest IN (SELECT value FROM json_each(?))";
+    for digests in [std::slice::from_ref(&file.digest), &file.alike] {
+        let found = permit.db.rows(sql, params![item.key, digests])?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+    }
+    // The last import may have had both kinds.
+    let Some(imported) = item.imported else { return Ok(Vec::new()) };
+    let digest = Digest::of(line_ends::lf(&item.version(permit, imported)?.text.source));
+    Ok(file.alike.contains(&digest).then_some((imported, Origin::Import)).into_iter().collect())
 }
 
 pub fn pages(permit: &Permit, call: &ExportPages) -> Result<Answer> {

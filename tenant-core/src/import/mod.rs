@@ -2,6 +2,8 @@
 
 mod recency;
 mod release;
+mod survey;
+mod unpublished;
 mod update;
 
 use jiff::SignedDuration;
@@ -9,15 +11,16 @@ use shared::{
     command::{Checkout, ImportComparison, ImportPages, ImportReport, ImportedFiles, ImportedPage, RefusedFile, Side},
     digest::Digest,
     ids::PagePath,
-    limits::IMPORT_SENT_FILES,
+    limits::{IMPORT_LISTED_FILES, IMPORT_SENT_FILES},
+    line_ends,
     policy::Policy,
     refuse,
 };
 
 pub use self::release::Releasing;
-use self::{release::Survey, update::Update};
+use self::{survey::Survey, unpublished::Unpublished, update::Update};
 use crate::{
-    content::{Item, NewVersion, Origin, Text},
+    content::{Item, Lineage, NewVersion, Origin, Text, Version},
     db::params,
     error::{Error, Result},
     guard::{Answer, Permit},
@@ -29,7 +32,13 @@ use crate::{
 const QUIET_TIME: SignedDuration = SignedDuration::from_secs(5);
 
 pub fn compare(permit: &Permit, call: &ImportedFiles) -> Result<Answer> {
-    let Survey { needed, steps, held } = Survey::of(permit, call)?;
+    let Survey { needed, steps, held } = match &call.part {
+        Some(part) => permit.db.transaction(|| {
+            recency::record_part(permit, part, call.checkout)?;
+            Survey::remembering(permit, call)
+        })?,
+        None => Survey::of(permit, call)?,
+    };
     let unreleased = steps.into_iter().map(|step| step.path).collect();
     let comparison = ImportComparison { needed, unreleased, held, layout: layout(permit.policy) };
     Answer::touching(&comparison, format!("{} files", call.files.len()))
@@ -72,8 +81,33 @@ fn imported_at(permit: &Permit, path: &PagePath) -> Result<Option<Item>> {
     Ok((path_of(permit, &item, item.imported)?.as_ref() == Some(path)).then_some(item))
 }
 
+/// The version that is live, or was until an import took it down.
+fn last_live(permit: &Permit, item: &Item) -> Result<Option<u32>> {
+    item.live.map_or_else(
+        || permit.db.value("SELECT taken_down FROM items WHERE key = ?", params![item.key]),
+        |live| Ok(Some(live)),
+    )
+}
+
+/// Whether `version` has all that `other` changed, apart from line ends.
+pub fn has_changes_of(permit: &Permit, item: &Item, version: u32, other: u32) -> Result<bool> {
+    let Some(common) = Lineage::of(permit, item)?.common_ancestor(version, other) else { return Ok(false) };
+    if common == other {
+        return Ok(true);
+    }
+    let other = item.version(permit, other)?;
+    Ok(is_alike(&item.version(permit, common)?, &other.text, other.discoverable))
+}
+
+/// Whether a file differs from a version in nothing but line ends.
+fn is_alike(version: &Version, file: &Text, discoverable: bool) -> bool {
+    (&version.text.path, version.discoverable) == (&file.path, discoverable)
+        && line_ends::are_alike(&version.text.source, &file.source)
+}
+
 pub fn pages(permit: &Permit, call: &ImportPages) -> Result<Answer> {
     at_most(IMPORT_SENT_FILES, call.pages.len())?;
+    at_most(IMPORT_LISTED_FILES, call.gone.len())?;
     let mut report = ImportReport::default();
     let imported = permit.db.transaction(|| {
         import_each(permit, call, &mut report)?;
@@ -94,8 +128,9 @@ pub fn pages(permit: &Permit, call: &ImportPages) -> Result<Answer> {
 }
 
 fn import_each(permit: &Permit, call: &ImportPages, report: &mut ImportReport) -> Result<()> {
+    let mut unpublished = None;
     for page in &call.pages {
-        match permit.db.transaction(|| import(permit, page, call.checkout)) {
+        match permit.db.transaction(|| import(permit, page, call, &mut unpublished)) {
             Ok(Effect::Created) => report.created += 1,
             Ok(Effect::Updated) => report.updated += 1,
             Ok(Effect::Unchanged) => report.unchanged += 1,
@@ -112,7 +147,14 @@ enum Effect {
     Unchanged,
 }
 
-fn import(permit: &Permit, page: &ImportedPage, checkout: Checkout) -> Result<Effect> {
+/// `unpublished` is read when the first new file needs it.
+fn import(
+    permit: &Permit,
+    page: &ImportedPage,
+    call: &ImportPages,
+    unpublished: &mut Option<Unpublished>,
+) -> Result<Effect> {
+    let checkout = call.checkout;
     if imported_item(permit, &page.path, &Digest::of(&page.source), page.discoverable)?.is_some() {
         return Ok(Effect::Unchanged);
     }
@@ -124,7 +166,18 @@ fn import(permit: &Permit, page: &ImportedPage, checkout: Checkout) -> Result<Ef
     let renamed = page.renamed_from.as_ref().map(|from| imported_at(permit, from)).transpose()?.flatten();
     let update = match (renamed.filter(|item| holder.is_none_or(|key| key == item.key)), holder) {
         (Some(item), _) => Update::new(permit, item, file, checkout)?,
-        (None, None) => return create(permit, &file, checkout),
+        (None, None) => {
+            let unpublished = match unpublished {
+                Some(read) => read,
+                None => unpublished.insert(Unpublished::read(permit)?),
+            };
+            match unpublished.origin_of(permit, &page.source)? {
+                Some(item) if path_of(permit, &item, item.imported)?.is_some_and(|old| call.gone.contains(&old)) => {
+                    Update::new(permit, item, file, checkout)?
+                }
+                origin => return import_as_new(permit, &file, origin.is_some(), checkout),
+            }
+        }
         (None, Some(key)) => {
             let update = Update::new(permit, Item::by_key(permit, key)?, file, checkout)?;
             if has_left(permit, &update.item, &page.path)? {
@@ -136,6 +189,19 @@ fn import(permit: &Permit, page: &ImportedPage, checkout: Checkout) -> Result<Ef
     let key = update.item.key;
     let Some(number) = update.save()? else { return Ok(Effect::Unchanged) };
     record(permit, key, number, checkout).map(|()| Effect::Updated)
+}
+
+fn import_as_new(permit: &Permit, file: &NewVersion, is_like_unpublished: bool, checkout: Checkout) -> Result<Effect> {
+    let doubt = if recency::is_superseded(permit, &file.text.path, checkout)? {
+        Some("a later commit has been imported, which made no page of this file")
+    } else {
+        is_like_unpublished.then_some("this new file is much like a page that a person unpublished")
+    };
+    match (doubt, checkout.prefer) {
+        (None, _) | (_, Some(Side::Files)) => create(permit, file, checkout),
+        (_, Some(Side::Site)) => Ok(Effect::Unchanged),
+        (Some(cause), None) => refuse!(Conflict, "{cause}. `--prefer files` makes it a page"),
+    }
 }
 
 fn create(permit: &Permit, file: &NewVersion, checkout: Checkout) -> Result<Effect> {

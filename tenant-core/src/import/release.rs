@@ -1,113 +1,28 @@
-//! Publishing what was imported: only the files' own bytes, and never over a person's decision.
+//! Publishing what was imported.
+
+use std::collections::HashSet;
 
 use shared::{
     access::Channel,
-    command::{Checkout, HeldFile, Hold, ImportedFiles, Side},
-    ids::PagePath,
-    limits::IMPORT_LISTED_FILES,
+    command::{Checkout, ImportedFiles, PageChange},
     policy::Consent,
     refuse,
 };
 
-use super::{at_most, imported_at, imported_item, recency};
+use super::{
+    recency,
+    survey::{Change, Step, Survey},
+};
 use crate::{
     content::{
-        Item, Lineage,
+        Item, NewVersion, Origin,
         live::{self, ReleasedBy},
     },
+    db::params,
     error::Result,
     guard::{Action, Description, Performed, Permit},
     release::{Describer, Shown, live_state},
 };
-
-/// What publishing a list of files would do.
-#[derive(Default)]
-pub struct Survey {
-    /// Files that are not the ones last imported.
-    pub needed: Vec<PagePath>,
-    pub steps: Vec<Step>,
-    pub held: Vec<HeldFile>,
-}
-
-pub struct Step {
-    pub path: PagePath,
-    item: Item,
-    /// `None` takes the page down.
-    version: Option<u32>,
-}
-
-enum Verdict {
-    PutUp(u32),
-    TakeDown,
-    Hold(Hold),
-    Nothing,
-}
-
-impl Survey {
-    pub fn of(permit: &Permit, call: &ImportedFiles) -> Result<Self> {
-        at_most(IMPORT_LISTED_FILES, call.files.len() + call.removed.len())?;
-        let mut survey = Self::default();
-        for file in &call.files {
-            match imported_item(permit, &file.path, &file.digest, file.discoverable)? {
-                Some(item) => {
-                    survey.add(permit, &file.path, on_file(permit, &item, file.live)?, item, call.checkout)?
-                }
-                None => survey.needed.push(file.path.clone()),
-            }
-        }
-        for path in &call.removed {
-            if let Some(item) = imported_at(permit, path)? {
-                survey.add(permit, path, on_removal(permit, &item, call.checkout)?, item, call.checkout)?;
-            }
-        }
-        Ok(survey)
-    }
-
-    fn add(
-        &mut self,
-        permit: &Permit,
-        path: &PagePath,
-        verdict: Verdict,
-        item: Item,
-        checkout: Checkout,
-    ) -> Result<()> {
-        let path = path.clone();
-        match verdict {
-            Verdict::Nothing => {}
-            Verdict::Hold(reason) => self.held.push(HeldFile { path, reason }),
-            _ if checkout.prefer != Some(Side::Files) && recency::of(permit, &item, checkout)?.is_lt() => {
-                self.held.push(HeldFile { path, reason: Hold::Late });
-            }
-            Verdict::PutUp(version) => self.steps.push(Step { path, item, version: Some(version) }),
-            Verdict::TakeDown => self.steps.push(Step { path, item, version: None }),
-        }
-        Ok(())
-    }
-}
-
-fn on_file(permit: &Permit, item: &Item, is_for_the_site: bool) -> Result<Verdict> {
-    let Some(imported) = item.imported else { return Ok(Verdict::Nothing) };
-    let by_person = item.released_by == Some(ReleasedBy::Person);
-    Ok(match (is_for_the_site, item.live) {
-        (false, None) => Verdict::Nothing,
-        (false, Some(live)) if by_person && imported <= live => Verdict::Nothing,
-        (false, Some(_)) => Verdict::TakeDown,
-        (true, None) if by_person => Verdict::Hold(Hold::Unpublished),
-        (true, None) => Verdict::PutUp(imported),
-        (true, Some(live)) if live == imported => Verdict::Nothing,
-        (true, Some(live)) => match Lineage::of(permit, item)? {
-            lineage if lineage.includes(live, imported) => Verdict::Nothing,
-            lineage if lineage.includes(imported, live) => Verdict::PutUp(imported),
-            _ => Verdict::Hold(Hold::LacksPublishedChange),
-        },
-    })
-}
-
-fn on_removal(permit: &Permit, item: &Item, checkout: Checkout) -> Result<Verdict> {
-    let Some((imported, live)) = item.imported.zip(item.live) else { return Ok(Verdict::Nothing) };
-    let may_go = checkout.prefer == Some(Side::Files) || Lineage::of(permit, item)?.includes(imported, live);
-    Ok(if may_go { Verdict::TakeDown } else { Verdict::Hold(Hold::EditedSinceImport) })
-}
 
 pub struct Releasing {
     steps: Vec<Step>,
@@ -118,7 +33,9 @@ pub struct Releasing {
 impl Releasing {
     pub fn prepare(permit: &Permit, call: &ImportedFiles) -> Result<Self> {
         let Survey { needed, steps, .. } = Survey::of(permit, call)?;
-        if let Some(path) = needed.first() {
+        // Taking a page out of view publishes none of the file's text.
+        let narrowed: HashSet<_> = steps.iter().map(|step| &step.path).collect();
+        if let Some(path) = needed.iter().find(|path| !narrowed.contains(path)) {
             refuse!(Conflict, "{path} is not the file that was last imported at that path. Import again");
         }
         // An owner confirmed the deploy token. A stored login is within an agent's reach.
@@ -127,7 +44,7 @@ impl Releasing {
     }
 
     fn counts(&self) -> (usize, usize) {
-        let down = self.steps.iter().filter(|step| step.version.is_none()).count();
+        let down = self.steps.iter().filter(|step| matches!(step.change, Change::TakeDown)).count();
         (self.steps.len() - down, down)
     }
 }
@@ -156,20 +73,46 @@ impl Action for Releasing {
 
     fn describe(&self, permit: &Permit) -> Result<Description> {
         let mut describer = Describer::new(permit, Shown::WholeFiles);
-        let changes = self.steps.iter().map(|Step { item, version, .. }| match version {
-            Some(version) => describer.version(item, *version),
-            None => describer.removal(item),
+        let changes = self.steps.iter().map(|Step { item, change, .. }| match *change {
+            Change::PutUp(version) => describer.version(item, version),
+            Change::TakeDown => describer.removal(item),
+            Change::Hide(live) => {
+                let effect = format!("Version {live} stays on the site, and leaves public search");
+                Ok(PageChange { effect, ..describer.version(item, live)? })
+            }
         });
         Ok(Description { details: Vec::new(), changes: changes.collect::<Result<_>>()? })
     }
 
     fn perform(&self, permit: &Permit) -> Result<Performed> {
-        for Step { item, version, .. } in &self.steps {
-            let version = version.map(|number| item.version(permit, number)).transpose()?;
-            live::release(permit, item, version.as_ref(), ReleasedBy::Import)?;
+        for Step { item, change, .. } in &self.steps {
+            match *change {
+                Change::PutUp(version) => put_up(permit, item, version)?,
+                Change::TakeDown => take_down(permit, item)?,
+                Change::Hide(live) => hide(permit, item, live)?,
+            }
             recency::record(permit, item.key, self.checkout)?;
         }
         let (up, down) = self.counts();
         Ok(format!("Published {up} and took down {down}.").into())
     }
+}
+
+fn put_up(permit: &Permit, item: &Item, version: u32) -> Result<()> {
+    live::release(permit, item, Some(&item.version(permit, version)?), ReleasedBy::Import)
+}
+
+fn take_down(permit: &Permit, item: &Item) -> Result<()> {
+    permit.db.run("UPDATE items SET taken_down = live WHERE key = ?", params![item.key])?;
+    live::release(permit, item, None, ReleasedBy::Import)
+}
+
+fn hide(permit: &Permit, item: &Item, live: u32) -> Result<()> {
+    let live = item.version(permit, live)?;
+    let hidden = NewVersion { discoverable: false, ..NewVersion::after(&live, &live.text, Origin::Merge) };
+    if item.draft != live.number {
+        return put_up(permit, item, hidden.save_aside(permit, item.key)?);
+    }
+    let item = hidden.save_as_draft(permit, item.key)?;
+    put_up(permit, &item, item.draft)
 }

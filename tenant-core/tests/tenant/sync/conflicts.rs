@@ -70,3 +70,28 @@ fn preferring_the_site_lasts_and_lets_an_export_replace_the_file() {
     }
     assert_eq!(world.state_of(&text("uno")), "behind");
 }
+
+#[test]
+fn a_commit_that_changes_nothing_still_makes_earlier_ones_late() {
+    let world = World::with(&[]);
+    world.import_drafts(&[("en/draft.md", "draft")]);
+    world.push(A, "one", commit(1));
+    world.push(A, "one", commit(3));
+    says(world.push(A, "two", commit(2)), &["CONFLICT", "later commit"]);
+    says(world.push(B, "new", commit(2)), &["CONFLICT", "later commit"]);
+    says(world.push("en/draft.md", "draft", commit(2)), &["late"]);
+    says(world.prune(A, commit(2)), &["late"]);
+    assert_eq!([A, B, "en/draft.md"].map(|path| world.stored("live", path)), [Some("one".to_owned()), None, None]);
+    assert_eq!(world.push(B, "new", commit(3)), json!([]));
+}
+
+#[test]
+fn a_commit_dates_only_the_part_that_was_imported_and_only_other_commits() {
+    let world = World::with(&[]);
+    for part in [json!("en/news"), Value::Null] {
+        world.deploy("compare_import", json!({"files": [], "checkout": commit(3), "part": part}));
+    }
+    says(world.push("en/news/a.md", "one", commit(2)), &["CONFLICT"]);
+    assert_eq!(world.push("en/newsletter.md", "one", commit(2)), json!([]));
+    assert_eq!(world.push("en/news/a.md", "one", json!({"committed_at": commit(1)["committed_at"]})), json!([]));
+}

@@ -2,8 +2,10 @@
 
 mod conflicts;
 mod export;
+mod line_ends;
 mod model;
 mod paths;
+mod visibility;
 
 use serde_json::{Value, json};
 use shared::{access::Channel, digest::Digest};
@@ -22,7 +24,7 @@ fn prefer(side: &str) -> Value {
 }
 
 fn commit(day: u8) -> Value {
-    json!({"committed_at": format!("2031-02-{day:02}T00:00:00Z")})
+    json!({"committed_at": format!("2031-02-{day:02}T00:00:00Z"), "is_from_git": true})
 }
 
 impl World {
@@ -42,7 +44,7 @@ impl World {
         if report["refused"] != json!([]) {
             return report["refused"].clone();
         }
-        self.release(json!({"files": listing(&[(path, source)], true)["files"], "checkout": checkout}))
+        self.release(json!({"files": listing(&[(path, source)], true)["files"], "checkout": checkout, "part": ""}))
     }
 
     fn prune(&self, path: &str, checkout: Value) -> Value {
@@ -80,8 +82,8 @@ impl World {
 
     /// How a file of the first page stands to its live version.
     fn state_of(&self, source: &str) -> Value {
-        let page = self.listed(false);
-        let file = json!({"id": page["id"], "digest": Digest::of(source), "exported": page["exported"]["version"]});
+        let (page, alike) = (self.listed(false), shared::line_ends::digests(source));
+        let file = json!({"id": page["id"], "digest": Digest::of(source), "alike": alike, "exported": page["exported"]["version"]});
         self.deploy("compare_export", json!({"files": [file]}))["files"][0].clone()
     }
 }

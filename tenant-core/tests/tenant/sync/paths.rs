@@ -77,3 +77,22 @@ fn pruning_from_a_stored_login_waits_for_a_person() {
     world.confirm(&request);
     assert!(world.stored("live", A).is_none());
 }
+
+#[test]
+fn an_unpublished_page_stays_down_when_its_file_is_renamed_or_copied_with_an_edit() {
+    let story =
+        |end: &str| text(&(1..6).map(|line| format!("{line:x>60} ")).chain([end.to_owned()]).collect::<String>());
+    let world = World::with(&[(A, &story("one"))]);
+    let id = world.draft(A)["id"].clone();
+    world.take_down(A);
+    says(world.push(B, &story("two"), json!({})), &["CONFLICT", "a person unpublished"]);
+
+    let pages = [B, "en/c.md"].map(|path| json!({"path": path, "source": story("two"), "discoverable": true}));
+    let report = world.deploy("import_pages", json!({"pages": pages, "gone": [A]}));
+    says(&report["refused"], &["en/c.md", "a person unpublished", "!en/b.md"]);
+    assert_eq!(world.push(B, &story("two"), json!({})), json!([{"path": B, "reason": "unpublished"}]));
+    assert_eq!((&world.draft(B)["id"], world.stored("live", B)), (&id, None));
+
+    assert_eq!(world.push("en/d.md", &text("other"), json!({})), json!([]));
+    assert_eq!(world.push("en/c.md", &story("two"), prefer("files")), json!([]));
+}

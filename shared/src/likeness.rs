@@ -8,21 +8,24 @@ use std::{
 /// Less than this could be the same front matter by chance.
 const LEAST_SHARED_BYTES: usize = 120;
 
-#[derive(Default)]
 pub struct Likeness {
     hasher: RandomState,
-    /// The old text that has each line. A line that two have says nothing.
-    owners: HashMap<u64, Option<usize>>,
+    /// The old texts that have each line.
+    owners: HashMap<u64, Vec<usize>>,
+    most_owners: usize,
     sizes: Vec<usize>,
 }
 
 impl Likeness {
+    /// A line that more old texts have than `most_owners` says nothing.
+    pub fn new(most_owners: usize) -> Self {
+        Self { hasher: RandomState::new(), owners: HashMap::new(), most_owners, sizes: Vec::new() }
+    }
+
     pub fn add_old(&mut self, text: &str) {
         let (old, lines) = (self.sizes.len(), self.lines(text));
         self.sizes.push(lines.values().sum());
-        for line in lines.into_keys() {
-            self.owners.entry(line).and_modify(|owner| *owner = None).or_insert(Some(old));
-        }
+        lines.into_keys().for_each(|line| self.owners.entry(line).or_default().push(old));
     }
 
     /// The index of an old text and of the one new text that shares two thirds of both.
@@ -36,13 +39,16 @@ impl Likeness {
         heirs.into_iter().filter_map(|(old, heir)| Some((old, heir?))).collect()
     }
 
-    fn origin_of(&self, text: &str) -> Option<usize> {
+    /// The index of the old text that shares most with this one, of those that share two thirds of both.
+    pub fn origin_of(&self, text: &str) -> Option<usize> {
         let (lines, mut shared) = (self.lines(text), HashMap::<usize, usize>::new());
         for (line, bytes) in &lines {
-            self.owners.get(line).into_iter().flatten().for_each(|old| *shared.entry(*old).or_default() += bytes);
+            let owners = self.owners.get(line).filter(|owners| owners.len() <= self.most_owners);
+            owners.into_iter().flatten().for_each(|old| *shared.entry(*old).or_default() += bytes);
         }
-        let (old, bytes) = shared.into_iter().max_by_key(|(_, bytes)| *bytes)?;
-        (bytes >= LEAST_SHARED_BYTES && bytes * 3 >= self.sizes[old].max(lines.values().sum()) * 2).then_some(old)
+        let size: usize = lines.values().sum();
+        shared.retain(|&old, bytes| *bytes >= LEAST_SHARED_BYTES && *bytes * 3 >= self.sizes[old].max(size) * 2);
+        shared.into_iter().max_by_key(|&(old, bytes)| (bytes, old)).map(|(old, _)| old)
     }
 
     /// The length of each distinct line, by its hash.
@@ -55,7 +61,7 @@ impl Likeness {
 fn only_a_clear_likeness_makes_a_pair() {
     let text = |lines: &[u8]| lines.iter().map(|line| format!("{line:>60}.\n").replace(' ', "x")).collect::<String>();
     let pairs = |old: &[&[u8]], new: &[&[u8]]| {
-        let mut likeness = Likeness::default();
+        let mut likeness = Likeness::new(1);
         old.iter().for_each(|lines| likeness.add_old(&text(lines)));
         likeness.pairs(new.iter().map(|lines| text(lines)))
     };

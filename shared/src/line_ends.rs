@@ -1,0 +1,21 @@
+//! Editors and git change a file's line ends unasked, so these alone are never a conflict.
+
+use crate::digest::Digest;
+
+pub fn lf(text: &str) -> String {
+    text.replace("\r\n", "\n")
+}
+
+pub fn crlf(text: &str) -> String {
+    lf(text).replace('\n', "\r\n")
+}
+
+/// Whether two texts differ in nothing else.
+pub fn are_alike(one: &str, other: &str) -> bool {
+    lf(one) == lf(other)
+}
+
+/// Of the text with LF, and with CRLF.
+pub fn digests(text: &str) -> [Digest; 2] {
+    [lf(text), crlf(text)].map(Digest::of)
+}
