@@ -43,7 +43,7 @@ pub fn remove(html: String, plugins: &mut Plugins) -> Result<String> {
         steps.extend(node.next_sibling().map(Step::Enter));
         if is_hidden(node) {
             has_hidden = true;
-            plugins.left_out.insert(Omission::TextWithin(format!("a hidden <{tag}>")));
+            plugins.left_out.insert(Omission::Hidden(format!("<{tag}>")));
             continue;
         }
         if let Some(text) = node.text() {

@@ -133,6 +133,7 @@ impl Tally {
         let plugins = self.plugins.iter().map(|(omission, (pages, first))| {
             let what = match omission {
                 Omission::TextWithin(name) => format!("the text within {name}"),
+                Omission::Hidden(name) => format!("the text within a hidden {name}"),
                 Omission::Shortcode(name) => format!("the shortcode [{name}]"),
             };
             format!("Leaving out {what}, in {} such as {first}", count(*pages, "page"))

@@ -28,8 +28,10 @@ const HIDING: [&str; 7] = [
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Omission {
-    /// What this shortcode, block or element encloses.
+    /// What this unknown shortcode or block encloses.
     TextWithin(String),
+    /// A shortcode, block or element that is marked as hidden. `--unwrap` does not take it in.
+    Hidden(String),
     /// A shortcode that encloses nothing.
     Shortcode(String),
 }
@@ -53,9 +55,9 @@ impl<'a> Plugins<'a> {
     /// Whether to keep what this encloses. If not, it is noted.
     pub fn shows(&mut self, name: &str, settings: &str) -> bool {
         let is_hidden = HIDING.iter().any(|setting| settings.contains(setting)) || editorskit_hides(settings);
-        let hidden = is_hidden.then(|| format!("a hidden {name}"));
-        let reason = hidden.or_else(|| (!self.is_layout(name)).then(|| name.to_owned()));
-        reason.map(|reason| self.left_out.insert(Omission::TextWithin(reason))).is_none()
+        let hidden = is_hidden.then(|| Omission::Hidden(name.to_owned()));
+        let reason = hidden.or_else(|| (!self.is_layout(name)).then(|| Omission::TextWithin(name.to_owned())));
+        reason.map(|reason| self.left_out.insert(reason)).is_none()
     }
 
     /// Whether this is a mark after which the rest of the post is for subscribers. If so, it is noted.

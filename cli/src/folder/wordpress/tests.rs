@@ -226,6 +226,7 @@ fn each_shortcode_and_element_that_is_dropped_is_reported() {
     assert!(source.files[0].text().unwrap().ends_with("---\nA\n\nb\n"));
     let names = ["a hidden <p>", "[form]", "[gallery]", "[mail]", "[map]"];
     assert!(names.iter().all(|name| omissions.iter().any(|it| it.contains(name))), "{omissions:?}");
+    assert_eq!(omissions.len(), names.len(), "--unwrap would take none of them in");
 }
 
 #[test]
