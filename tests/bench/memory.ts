@@ -33,8 +33,7 @@ export { default } from "./worker.js";`;
 
 const GATEWAY = `import { report } from "./meter.js";
 import Worker from "./worker.js";
-const handler = (context, env) => (typeof Worker === "function" ? new Worker(context, env) : Worker);
-export default { fetch: (request, env, context) => handler(context, env).fetch(request, env).finally(report) };`;
+export default { fetch: (request, env, context) => Worker.fetch(request, env, context).finally(report) };`;
 
 /** A copy of a built Worker that logs the size of its wasm memory whenever that grows. */
 export function metered(name: WorkerName): string {

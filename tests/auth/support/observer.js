@@ -23,7 +23,7 @@ function observe(env, counts) {
 export default {
   async fetch(request, env, context) {
     const counts = { queries: 0, tenantCalls: 0 };
-    const response = await new Gateway(context, observe(env, counts)).fetch(request);
+    const response = await Gateway.fetch(request, observe(env, counts), context);
     response.headers.set("observed", JSON.stringify(counts));
     return response;
   },
