@@ -94,6 +94,8 @@ test("a deployed site takes a sign-in of its own, and never the admin login or a
   assert.equal((await fetch(`${site.origin}/admin/sites`, { headers })).status, 401);
 
   await using agent = await Agent.launch(["--site", "default"], { env });
+  // Once it has answered, it is no longer reading the file that is rewritten here.
+  await agent.toolNames();
   Object.assign(stored.logins[1], { expires: 0, access_token: "expired" });
   writeFileSync(file, JSON.stringify(stored));
   assert.equal((await agent.search("garlic"))[0].title, "Planting garlic");

@@ -68,7 +68,8 @@ describe("deploy", { concurrency: 2 }, () => {
     await using bench = await Workbench.start({ port, keys, adapt });
     await bench.addSite();
     await eventually(() => succeeds(bench.cli(["doctor", bench.origin, bench.publicOrigin])));
-    assert.equal((await (await bench.anonymous()).search("blight"))[0].title, "Growing tomatoes outdoors");
+    const visitor = await eventually(() => bench.anonymous());
+    await eventually(async () => assert.equal((await visitor.search("blight"))[0].title, "Growing tomatoes outdoors"));
   });
 
   test("each Worker gets what is its own, in a safe order, and a second run keeps keys and edits", async () => {
