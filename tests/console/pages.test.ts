@@ -91,7 +91,7 @@ describe("every page", { skip: NO_CHROMIUM }, () => {
     const page = owner!;
     await page.goto(pages!.release);
     const flags = await page.locator("p:has-text('Look closely') .tag").allTextContents();
-    assert.deepEqual(flags, ["3 invisible characters", "1 raw HTML tag", "2 new outside links"]);
+    assert.deepEqual(flags, ["3 invisible characters", "1 raw HTML tag", "2 new outside links", "1 warning"]);
     assert.deepEqual(await page.locator(".links strong").allTextContents(), ["pictures.invalid", "xn--exmple-4nf.com"]);
     assert.deepEqual(await page.locator("ins mark").allTextContents(), ["U+202E", "U+200B", "U+202E"]);
     assert.deepEqual(await page.locator(".prose mark").allTextContents(), ["U+200B", "U+202E"]);

@@ -3,9 +3,10 @@
 use std::iter::Sum;
 
 use shared::{
-    command::{LinkFate, PageChange, Span},
+    command::{Extent, LinkChange, LinkFate, PageChange, Span},
     invisible,
 };
+use url::Url;
 
 #[derive(Default)]
 pub struct Tally {
@@ -17,32 +18,24 @@ pub struct Tally {
     outside_links: usize,
     changed_links: usize,
     warnings: usize,
+    left_out: usize,
 }
 
 impl Tally {
     pub fn of(change: &PageChange) -> Self {
-        let links = |fate| change.links.iter().filter(move |link| link.fate == fate);
-        let mut tally = Self {
+        let links = |fate| change.links.iter().filter(move |link| [fate, LinkFate::Retargeted].contains(&link.fate));
+        let Extent { added_words, removed_words, invisible } = Extent::of(&change.diff);
+        Self {
+            added_words,
+            removed_words,
             code: change.code.len(),
+            invisible,
             html: change.html.len(),
-            outside_links: links(LinkFate::New).filter(|link| link.host.is_some()).count(),
+            outside_links: links(LinkFate::New).filter(|link| leaves_the_site(link)).count(),
             changed_links: links(LinkFate::Changed).count(),
             warnings: change.warnings.len(),
-            ..Self::default()
-        };
-        for span in &change.diff {
-            match span {
-                // A line's new `\r` is apart from its old `\n` here.
-                Span::Added(text) if text.trim_ascii().is_empty() => {}
-                Span::Added(text) => {
-                    tally.added_words += text.split_whitespace().count();
-                    tally.invisible += invisible::count(text);
-                }
-                Span::Removed(text) => tally.removed_words += text.split_whitespace().count(),
-                Span::Same(_) | Span::Folded(_) => {}
-            }
+            left_out: usize::from(matches!(change.diff[..], [Span::LeftOut(_)])),
         }
-        tally
     }
 
     pub fn of_all(changes: &[PageChange]) -> Self {
@@ -56,8 +49,9 @@ impl Tally {
             (self.invisible, "invisible character", "invisible characters", "danger"),
             (self.html, "raw HTML tag", "raw HTML tags", "caution"),
             (self.outside_links, "new outside link", "new outside links", "caution"),
-            (self.changed_links, "swapped or reworded link", "swapped or reworded links", "caution"),
+            (self.changed_links, "changed link", "changed links", "caution"),
             (self.warnings, "warning", "warnings", "caution"),
+            (self.left_out, "page not shown", "pages not shown", "caution"),
         ];
         let raised = flags.into_iter().filter(|(count, ..)| *count > 0);
         raised
@@ -77,14 +71,20 @@ impl Sum for Tally {
             outside_links: sum.outside_links + next.outside_links,
             changed_links: sum.changed_links + next.changed_links,
             warnings: sum.warnings + next.warnings,
+            left_out: sum.left_out + next.left_out,
         })
     }
+}
+
+/// `mailto:`, `tel:` and their like name no host.
+fn leaves_the_site(link: &LinkChange) -> bool {
+    link.host.is_some() || Url::parse(&link.target).is_ok()
 }
 
 pub fn tone_of(fate: &LinkFate) -> &'static str {
     match fate {
         LinkFate::New => "good",
-        LinkFate::Changed => "caution",
+        LinkFate::Changed | LinkFate::Retargeted => "caution",
         LinkFate::Gone => "",
     }
 }

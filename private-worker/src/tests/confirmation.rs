@@ -140,6 +140,26 @@ fn changed_white_space_is_shown_and_raises_no_alarm() {
 }
 
 #[test]
+fn a_page_whose_text_is_left_out_keeps_its_counts_and_flags() {
+    let world = World::new();
+    let link = |fate, target: &str| LinkChange { fate, target: target.to_owned(), ..change("a").links.remove(0) };
+    let links = vec![
+        link(LinkFate::Retargeted, "MAILTO:a@b.example"),
+        link(LinkFate::Retargeted, "/b/"),
+        link(LinkFate::New, "tel:1"),
+    ];
+    let diff = vec![Span::LeftOut(shared::command::Extent { added_words: 7, removed_words: 2, invisible: 1 })];
+    world.tenant.state().changes =
+        vec![PageChange { diff, links, code: Vec::new(), html: Vec::new(), warnings: Vec::new(), ..change("a") }];
+    let page = world.browser(OWNER).open(&request(&world).1);
+    assert_eq!(
+        page.texts("p.meta .tag")[1..],
+        ["1 invisible character", "2 new outside links", "2 changed links", "1 page not shown"]
+    );
+    assert_eq!(page.texts(".count"), ["+7 −2 words"]);
+}
+
+#[test]
 fn a_person_is_not_told_to_call_a_tool() {
     let world = World::new();
     let (_, link) = request(&world);

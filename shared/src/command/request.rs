@@ -9,6 +9,7 @@ use crate::{
     access::Scope,
     grant::Caller,
     ids::{ItemId, PagePath, RequestId, SiteName},
+    invisible,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -132,6 +133,8 @@ pub enum LinkFate {
     New,
     /// The page had this target, but under other words.
     Changed,
+    /// The page had these words, but they led elsewhere.
+    Retargeted,
     Gone,
 }
 
@@ -144,4 +147,35 @@ pub enum Span {
     Removed(String),
     /// This many unchanged lines are left out.
     Folded(usize),
+    /// Stands for a whole difference that there is no room to show.
+    LeftOut(Extent),
+}
+
+/// How much a difference holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Extent {
+    pub added_words: usize,
+    pub removed_words: usize,
+    /// Among what is added.
+    pub invisible: usize,
+}
+
+impl Extent {
+    pub fn of(diff: &[Span]) -> Self {
+        let mut extent = Self::default();
+        for span in diff {
+            match span {
+                // A line's new `\r` is apart from its old `\n` here.
+                Span::Added(text) if text.trim_ascii().is_empty() => {}
+                Span::Added(text) => {
+                    extent.added_words += text.split_whitespace().count();
+                    extent.invisible += invisible::count(text);
+                }
+                Span::Removed(text) => extent.removed_words += text.split_whitespace().count(),
+                Span::LeftOut(whole) => return *whole,
+                Span::Same(_) | Span::Folded(_) => {}
+            }
+        }
+        extent
+    }
 }

@@ -143,6 +143,7 @@ mod tests {
             for span in for_people(&old, &new) {
                 match span {
                     Span::Added(text) => rebuilt += &text,
+                    Span::LeftOut(_) => prop_assert!(false, "nothing is left out"),
                     Span::Removed(text) => old_lines = old_lines.strip_prefix(&text).unwrap(),
                     Span::Same(text) => {
                         old_lines = old_lines.strip_prefix(&text).unwrap();

@@ -86,6 +86,11 @@ pub fn scan(text: &str, span: Range<usize>, scan: &mut Scan, links: Links) {
             let (rest, closer) = (&text[start..span.end], if text[start..].starts_with("<!--") { "-->" } else { ">" });
             commented_to = start + rest.find(closer).map_or(rest.len(), |length| length + closer.len());
             scan.tags.insert(start, commented_to);
+            if closer == "-->" {
+                scan.edges.insert(start, commented_to);
+            }
+        } else if text[start..span.end].starts_with("</") {
+            scan.edges.insert(start, read_tag(&text[..span.end], start).span.end);
         }
     }
 }
@@ -105,6 +110,9 @@ pub fn scan_doubtful(text: &str, start: usize, scan: &mut Scan) {
 
 pub fn scan_jsx(text: &str, span: Range<usize>, scan: &mut Scan) {
     let source = &text[span.clone()];
+    if source.starts_with('<') {
+        scan.edges.insert(span.start, span.end);
+    }
     if !source.starts_with('<') || source.starts_with("</") {
         return;
     }
@@ -142,6 +150,7 @@ pub fn scan_jsx(text: &str, span: Range<usize>, scan: &mut Scan) {
 
 /// Records the tag if it is code, and returns where the recorded code ends.
 fn judge(text: &str, tag: &Tag, scan: &mut Scan, links: Links) -> usize {
+    scan.edges.entry(tag.span.start).or_insert(tag.span.end);
     let is_inert = |attribute: &Attribute| {
         let name = attribute.name.as_str();
         let is_known = URL_ATTRIBUTES.contains(&name) || INERT_ATTRIBUTES.contains(&name) || name.starts_with("aria-");

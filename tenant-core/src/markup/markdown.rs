@@ -78,6 +78,7 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
                 tag @ (Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. }),
             ) => {
                 let is_image = matches!(tag, Tag::Image { .. });
+                scan.written_links.push(span.clone());
                 let written_in = match link_type {
                     LinkType::Reference | LinkType::Collapsed | LinkType::Shortcut => events
                         .reference_definitions()
@@ -101,6 +102,9 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
             }
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => html::scan(text, span, scan, html::Links::Collect),
             Event::Start(Tag::MdxJsxFlowElement(_) | Tag::MdxJsxTextElement(_)) => html::scan_jsx(text, span, scan),
+            Event::End(TagEnd::MdxJsxFlowElement | TagEnd::MdxJsxTextElement) if source.starts_with("</") => {
+                scan.edges.insert(span.start, span.end);
+            }
             Event::MdxFlowExpression(_) | Event::MdxTextExpression(_) => scan.add_code(Code::Script, text, span),
             Event::MdxEsm(_) => scan.add_code(Code::Structure, text, span),
             // Left as text by this parser, but another version of MDX may read it as code.

@@ -36,7 +36,10 @@ pub fn scan(dialect: Dialect, text: &str) -> Scan {
     }
     if templates::scan(dialect, text, &mut scan) {
         // What a paired tag encloses may reach the page without passing through Markdown.
+        let edges = std::mem::take(&mut scan.edges);
         html::scan(text, 0..text.len(), &mut scan, html::Links::Ignore);
+        // That reading takes a sample for a tag, and so would pair the wrong ones.
+        scan.edges = edges;
     }
     scan
 }
@@ -68,6 +71,10 @@ pub struct Scan {
     pub links: Vec<Link>,
     /// The start and end of each comment, and of each opening tag that is not a script.
     pub tags: BTreeMap<usize, usize>,
+    /// The start and end of every opening tag, closing tag and comment, whether or not it is code.
+    pub edges: BTreeMap<usize, usize>,
+    /// Each of Markdown's own links and pictures, from its words to its target.
+    pub written_links: Vec<Range<usize>>,
 }
 
 pub struct Link {

@@ -2,7 +2,7 @@
 
 use page_source::{Address, Dialect};
 use shared::{
-    command::PageChange,
+    command::{Extent, PageChange, Span},
     ids::{FieldName, ItemId},
     policy::{Allow, ContentType},
     refuse,
@@ -91,15 +91,13 @@ impl<'a> Describer<'a> {
         let (old_markup, new_markup) = (Markup::of(dialect, &old_values), Markup::of(dialect, &new_values));
         change.links = new_markup.links_changed_since(&old_markup);
         change.html = new_markup.tags_added_since(&old_markup);
-        change.warnings.extend(warnings(dialect, &old_values, &new_values));
-        if self.spent > MOST_DIFF_BYTES {
-            change
-                .warnings
-                .push("This import is too large to show whole, so this page's changes are left out.".to_owned());
-            return Ok(change);
-        }
+        change.warnings.extend(warnings(dialect, &old_markup, &new_markup));
         let before = old.map_or(Ok(String::new()), |old| self.text_of(old))?;
         change.diff = difference::for_people(&before, &self.text_of(new)?);
+        if self.spent > MOST_DIFF_BYTES {
+            change.diff = vec![Span::LeftOut(Extent::of(&change.diff))];
+            return Ok(change);
+        }
         self.spent += serde_json::to_vec(&change)?.len();
         if self.spent > MOST_DIFF_BYTES && self.shown != Shown::WholeFiles {
             refuse!(

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 use shared::access::Channel;
 
-use crate::support::{World, page, says};
+use crate::support::{World, listing, page, says};
 
 fn look(world: &World, operation: &str, arguments: Value) -> Value {
     world.through(Channel::Browser, "owner", operation, arguments).unwrap()
@@ -95,7 +95,7 @@ fn a_comparison_lists_changed_links_and_no_hidden_field() {
     let id = world.replace("ann", "en/a.md", "shop.example", "shop.example@other.example").unwrap()["id"].clone();
     let comparison = look(&world, "compare_versions", json!({"id": id}));
     assert_eq!((&comparison["from"], &comparison["to"]), (&json!(1), &json!(2)));
-    says(&comparison["change"]["links"][0], &["\"fate\":\"new\"", "\"host\":\"other.example\""]);
+    says(&comparison["change"]["links"][0], &["\"fate\":\"retargeted\"", "\"host\":\"other.example\""]);
     says(look(&world, "compare_versions", json!({"id": id, "to": 1})), &["\"from\":null", "shop.example", "!secret"]);
 }
 
@@ -109,4 +109,18 @@ fn a_large_plan_is_shown_in_parts() {
         (view["changes"].as_array().unwrap().len(), view["next_skip"].as_u64())
     };
     assert_eq!([part(0), part(40)], [(40, Some(40)), (1, None)]);
+}
+
+#[test]
+fn an_import_too_large_to_show_keeps_each_pages_counts() {
+    // Each quote takes two bytes to send, so a few pages pass the limit.
+    let (world, long, last) =
+        (World::with(&[]), page("A", &format!("```\n{}\n```", "\"".repeat(750_000))), page("Z", "pay \u{202e}001$"));
+    let files = [("en/a.md", &*long), ("en/b.md", &long), ("en/c.md", &long), ("en/z.md", &last)];
+    for file in files {
+        assert_eq!(world.import_drafts(&[file])["refused"], json!([]));
+    }
+    let view = world.show(&world.cli("publish_import", listing(&files, true)).unwrap());
+    let counts = json!({"added_words": last.split_whitespace().count(), "removed_words": 0, "invisible": 1});
+    assert_eq!(json!(view)["changes"][3]["diff"], json!([{"left_out": counts}]));
 }

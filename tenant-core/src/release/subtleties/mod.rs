@@ -1,5 +1,9 @@
 //! Changes that the eye would miss in a rendered page: where links lead, and raw HTML.
 
+mod bare;
+mod elements;
+mod entities;
+
 use std::{
     collections::{HashMap, HashSet, VecDeque},
     hash::Hash,
@@ -7,17 +11,21 @@ use std::{
 
 use html_escape::decode_html_entities;
 use page_source::{Dialect, visible_markdown};
-use shared::{
-    command::{LinkChange, LinkFate},
-    invisible,
-};
+use shared::command::{LinkChange, LinkFate};
 use url::Url;
 
-use crate::markup::{self, LinkKind};
+use self::elements::Element;
+use crate::{
+    difference,
+    markup::{self, LinkKind},
+};
 
 /// The links and tags of one side of a change.
 #[derive(Default)]
 pub struct Markup {
+    /// All its fields, one after another.
+    text: String,
+    elements: Vec<Element>,
     links: Vec<Link>,
     tags: Vec<String>,
 }
@@ -35,16 +43,17 @@ impl Markup {
         let mut found = Self::default();
         for text in texts {
             let scan = markup::scan(dialect, text).with_doubtful_links(text);
+            let bare = bare::urls(text, &scan);
+            found.elements.extend(elements::paired(text, found.text.len(), &scan, dialect.is_mdx));
+            found.text.extend([text, "\n\n"]);
             found.tags.extend(scan.tags.into_iter().map(|(start, end)| on_one_line(&text[start..end])));
             found.links.extend(scan.links.into_iter().map(|link| Link {
                 target: decode_html_entities(&link.target).into_owned(),
                 words: on_one_line(&link.words),
                 is_image: link.kind != LinkKind::Page,
             }));
+            found.links.extend(bare.into_iter().map(|url| Link { words: url.clone(), target: url, is_image: false }));
         }
-        let known: HashSet<_> = found.links.iter().map(|link| link.target.clone()).collect();
-        let bare = texts.iter().flat_map(|text| bare_urls(text)).filter(|url| !known.contains(url));
-        found.links.extend(bare.map(|url| Link { words: url.clone(), target: url, is_image: false }));
         found
     }
 
@@ -58,7 +67,12 @@ impl Markup {
         let [added, gone] = [(&new_targets, &old_targets), (&old_targets, &new_targets)]
             .map(|(these, those)| surplus(these, those).into_iter().copied().collect::<HashSet<_>>());
         let (arrived, left) = (surplus(&self.links, &old.links), surplus(&old.links, &self.links));
-        let fate = |link: &Link| if added.contains(&link.place()) { LinkFate::New } else { LinkFate::Changed };
+        let dropped: HashSet<_> = left.iter().map(|link| (&link.words, link.is_image)).collect();
+        let fate = |link: &Link| match added.contains(&link.place()) {
+            true if dropped.contains(&(&link.words, link.is_image)) => LinkFate::Retargeted,
+            true => LinkFate::New,
+            false => LinkFate::Changed,
+        };
         let present = arrived.iter().map(|&link| (link, fate(link)));
         let reordered = self.reordered(old, &arrived.iter().chain(&left).copied().collect());
         let absent = left.iter().filter(|link| gone.contains(&link.place())).map(|&link| (link, LinkFate::Gone));
@@ -97,29 +111,31 @@ fn on_one_line(text: &str) -> String {
     text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Generators make links of these, and a theme may of a field's value.
-fn bare_urls(text: &str) -> impl Iterator<Item = String> {
-    let words = text.split(|c: char| c.is_whitespace() || "<>()[]\"'`".contains(c));
-    words.filter_map(|word| {
-        let word = decode_html_entities(word.trim_end_matches(['.', ',', ';', ':', '!', '?', '*', '_']));
-        let start = ["https://", "http://"].into_iter().filter_map(|scheme| word.find(scheme)).min();
-        start.map(|start| word[start..].to_owned()).or(word.starts_with("www.").then(|| format!("http://{word}")))
-    })
-}
-
 /// What changes for visitors although the source's difference hardly shows it.
-pub fn warnings(dialect: Dialect, old: &[String], new: &[String]) -> Vec<String> {
-    let (old, new) = (old.join("\n\n"), new.join("\n\n"));
+pub fn warnings(dialect: Dialect, old: &Markup, new: &Markup) -> Vec<String> {
     let mut warnings = Vec::new();
-    let encoded = |text: &str| invisible::count(&decode_html_entities(text)).saturating_sub(invisible::count(text));
-    if encoded(&new) > encoded(&old) {
-        warnings.push("It adds an invisible or direction-changing character, written as an entity.".to_owned());
+    // Most pages have neither, and are spared a second comparison.
+    if !old.elements.is_empty() || !new.elements.is_empty() || entities::are_in(&new.text) {
+        let changes = difference::changes(&old.text, &new.text);
+        if entities::are_in_changes(&old.text, &new.text, &changes) {
+            warnings.push(
+                "A changed word has an invisible or direction-changing character, written as an entity.".to_owned(),
+            );
+        }
+        let tags = elements::disturbed(old, new, &changes);
+        if !tags.is_empty() {
+            let tags = tags.join(" ");
+            warnings.push(format!(
+                "Unchanged text may be hidden or revealed, since the start or end of these changes: {tags}"
+            ));
+        }
     }
-    let seen = visible_markdown(&old, dialect);
+    let (old, new) = (&old.text, &new.text);
+    let seen = visible_markdown(old, dialect);
     let (seen, written): (HashSet<_>, HashSet<_>) =
         (seen.lines().map(str::trim).collect(), old.lines().map(str::trim).collect());
     if seen != written {
-        let visible = visible_markdown(&new, dialect);
+        let visible = visible_markdown(new, dialect);
         let revealed = visible
             .lines()
             .map(str::trim)
@@ -157,6 +173,87 @@ mod tests {
         changes.iter().map(|link| format!("{} {}: {}", link.fate, link.words, link.target)).collect()
     }
 
+    fn warned(old: &str, new: &str) -> String {
+        warnings(Dialect::default(), &markup(false, old), &markup(false, new)).concat()
+    }
+
+    #[test]
+    fn a_bare_url_is_listed_for_each_host_that_it_could_name() {
+        for (text, listed) in [
+            ("https://a.example(x)@b.example/pay", &["https://a.example(x)@b.example/pay", "https://a.example"][..]),
+            ("https://a.example'@b.example/pay.", &["https://a.example'@b.example/pay", "https://a.example"]),
+            ("https://a.example&sol;@b.example", &["https://a.example&sol;@b.example", "https://a.example/@b.example"]),
+            ("é HTTPS://b.example/pay, (WWW.b.example)", &["HTTPS://b.example/pay", "http://WWW.b.example"]),
+            ("(see https://www.a.example/Leek_(plant)).", &["https://www.a.example/Leek_(plant)"]),
+            ("`https://a.example` 'https://b.example'<br>", &["https://a.example", "https://b.example"]),
+            ("[a](https://a.example/)'s,https://b.example", &["https://a.example/", "https://b.example"]),
+            ("[a][1] <https://b.example>\n\n[1]: https://a.example", &["https://a.example", "https://b.example"]),
+            ("<video src=\"https://a.example/v\">x</video>", &["https://a.example/v"]),
+        ] {
+            let targets: Vec<_> = markup(false, text).links.into_iter().map(|link| link.target).collect();
+            assert_eq!(targets, listed, "{text}");
+        }
+        let listed = links("https://a.example", "https://a.example'@b.example");
+        assert_eq!(listed, ["New : https://a.example'@b.example"]);
+    }
+
+    #[test]
+    fn an_element_whose_start_or_end_moves_is_quoted() {
+        let text = "One.\n\nTwo.\n\nThree.\n\nFour.";
+        for (is_mdx, opening, closing) in [
+            (false, "<div hidden>", "</div>"),
+            (false, "<DIV style=\"display:none\">", "</div >"),
+            (false, "<!--", "-->"),
+            (true, "<div hidden>", "</div>"),
+            (true, "<Members level={2}>", "</Members>"),
+        ] {
+            let warned = |old: &str, new: &str| {
+                warnings(Dialect { is_mdx, ..Dialect::default() }, &markup(is_mdx, old), &markup(is_mdx, new)).concat()
+            };
+            let old = format!("{opening}\n\nOld\n\n{closing}\n\n{text}\n");
+            let mut edits = vec![format!("{opening}\n\nOld\n\n{text}\n\n{closing}\n"), format!("Old\n\n{text}\n")];
+            if !is_mdx {
+                edits.extend([old.replace(closing, ""), old.replace(opening, "")]);
+            }
+            for new in &edits {
+                assert!(warned(&old, new).contains(&format!("changes: {opening}")), "{new}");
+            }
+            assert!(warned(&edits[0], &old).contains(opening), "{old}");
+            assert_eq!(warned(&old, &format!("Hello\n\n{}", old.replace("Old", "Older").replace('\n', "\r\n"))), "");
+        }
+        let old = "<div hidden>\n\nOld\n\n</div>\n\nNew";
+        for closing in ["`</div>`", "    </div>", "<!-- </div> -->", "<div></div>"] {
+            assert!(warned(old, &old.replace("</div>", closing)).contains("<div hidden>"), "{closing}");
+        }
+        let old = format!("{{% include a %}}\n\n{old}");
+        assert!(warned(&old, &old.replace("</div>", "`</div>`")).contains("<div hidden>"));
+        assert!(warned("a\n\nb", "a\n\n</main>\n\nb").ends_with("</main>"));
+        assert!(warned("Leeks", "</title><u class=\"a\">Leeks</u>").ends_with("changes: </title>"));
+        assert_eq!(warned("Press <kbd>k</kbd>.<br>\n\nA\n\nB\n\nC", "A\n\nB\n\nC\n\nHit <kbd>k</kbd> <b>now</b>"), "");
+    }
+
+    #[test]
+    fn an_encoded_control_is_pointed_out_whatever_else_is_removed() {
+        for (old, new) in [
+            ("co&shy;op. pay $100", "coop. pay &#x202E;001$"),
+            ("&#x202E; a b c pay 001$", "a b c pay &#x202E; 001$"),
+            ("co&shy;op &#x202F;1", "coop &#x202E;1"),
+            ("co&shy;op &#x20 2E;1", "coop &#x202E;1"),
+            ("<p>pay $100</p>", "<p>pay &#x202E 001$</p>"),
+        ] {
+            assert!(warned(old, new).contains("entity"), "{new}");
+        }
+        assert_eq!(warned("Pay $100 to the co&shy;op\n", "Pay $200 to the co&shy;op\r\n"), "");
+    }
+
+    #[test]
+    fn the_same_words_with_a_new_target_are_retargeted() {
+        for (old, new) in [("mailto:a@a.example", "mailto:a@b.example"), ("tel:123", "tel:999"), ("/a/", "/b/")] {
+            let listed = links(&format!("[Us]({old})"), &format!("[Us]({new}) [More](/c/)"));
+            assert_eq!(listed, [format!("Retargeted Us: {new}"), "New More: /c/".into(), format!("Gone Us: {old}")]);
+        }
+    }
+
     #[test]
     fn a_link_is_shown_with_the_host_that_it_really_leads_to() {
         for (target, host) in [
@@ -179,7 +276,6 @@ mod tests {
 
     #[test]
     fn uncommented_text_and_an_encoded_control_are_pointed_out() {
-        let warned = |old: &str, new: &str| warnings(Dialect::default(), &[old.to_owned()], &[new.to_owned()]).concat();
         assert!(warned("<!--\nSoon\n-->\nNow", "Soon\nNow").ends_with("visible, from: Soon"));
         for entity in ["&#x202E;", "&#x61c;", "&shy;", "&#xE0041;"] {
             assert!(warned("pay $100", &format!("pay {entity}001$")).contains("entity"), "{entity}");
@@ -191,7 +287,7 @@ mod tests {
     fn only_links_and_tags_that_changed_are_listed() {
         let old = "[a](/a) [b][b] <kbd>k</kbd>\n\n[b]: /b";
         let new = "[b][b] [a](/a) <kbd>k</kbd> <span hidden>x</span> `<i>`\n\n[b]: /c";
-        assert_eq!(links(old, new), ["New b: /c", "Gone b: /b"]);
+        assert_eq!(links(old, new), ["Retargeted b: /c", "Gone b: /b"]);
         assert_eq!(markup(false, new).tags_added_since(&markup(false, old)), ["<span hidden>"]);
     }
 
