@@ -29,11 +29,14 @@ pub fn difference(old: &Policy, new: &Policy, live_paths: &[&PagePath]) -> Resul
             continue;
         }
         difference.loosens |= !tightens(key, was, is);
-        difference.changes.push(match (was, is) {
+        let change = match (was, is) {
             (Some(was), Some(is)) => format!("{key} changes from {was} to {is}."),
             (None, Some(is)) => format!("{key} is set to {is}."),
             _ => format!("{key} is removed."),
-        });
+        };
+        let needs_nobody = key.starts_with("actions.") && is.is_some_and(|is| is == "client");
+        let meaning = if needs_nobody { " An agent can then do that with no person’s confirmation." } else { "" };
+        difference.changes.push(change + meaning);
     }
     // The pages of a type that goes may fall to another type, which allows more.
     difference.loosens |= old.types.keys().any(|name| !new.types.contains_key(name));

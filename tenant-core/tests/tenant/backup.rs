@@ -112,6 +112,29 @@ fn a_restored_site_has_the_same_records_and_gives_the_same_answers() {
     says(public_text(&restored), &["briefly", "malty", "!unconfirmedly", "!oolong"]);
 }
 
+/// If this fails, people's backups would too: raise the format, read both, and check in a sample of the new one.
+#[test]
+fn a_backup_of_format_1_opens_whole() {
+    let mut lines = include_str!("backup_format_1.jsonl").lines().map(|line| serde_json::from_str(line).unwrap());
+    let stored = Backup { header: lines.next().unwrap(), records: lines.collect() };
+    let world = stored.restored();
+    assert_eq!(Backup::of(&world).records[..stored.records.len()], stored.records);
+    says(world.fetch("en/green.md"), &["unconfirmedly"]);
+    world.wait(HOUR);
+    says(public_text(&world), &["malty", "Carried"]);
+}
+
+#[test]
+#[ignore = "writes the sample of a new format"]
+fn write_a_sample() {
+    let world = lived_in();
+    crate::plugins::install_sermons(&world);
+    world.publish_sermon(json!({"title": "Carried", "passage": ["John 1"], "speaker": "John Wesley"}));
+    let Backup { header, records } = Backup::of(&world);
+    let lines: String = [header].iter().chain(&records).map(|line| format!("{line}\n")).collect();
+    std::fs::write(format!("tests/tenant/backup_format_{}.jsonl", shared::command::BACKUP_FORMAT), lines).unwrap();
+}
+
 #[test]
 fn a_backup_is_of_one_moment_whatever_happens_while_it_is_read() {
     let world = lived_in();

@@ -127,3 +127,11 @@ fn a_purge_follows_a_text_across_lines_and_spares_longer_paths() {
     world.confirm(&world.cli("purge", json!({"page": "en/a.md"})).unwrap());
     says(world.cli("read_audit", json!({"operation": "fetch"})).unwrap(), &["en/a.mdx"]);
 }
+
+#[test]
+fn dropping_a_confirmation_is_said_in_plain_words() {
+    let mut looser = policy();
+    looser.actions.publish = Consent::Client;
+    let difference = World::with(&[]).cli("preview_policy", json!({"policy": looser})).unwrap();
+    says(difference, &["actions.publish changes", "no person’s confirmation"]);
+}

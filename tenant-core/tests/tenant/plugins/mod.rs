@@ -48,10 +48,15 @@ fn trusting() -> World {
     world
 }
 
-pub fn church() -> World {
-    let world = trusting();
-    world.change_plugin(json!({"install": changed(|_| {})}));
+fn church() -> World {
+    let world = World::with(&[]);
+    install_sermons(&world);
     world
+}
+
+pub fn install_sermons(world: &World) {
+    world.amend(allow_plugins);
+    world.change_plugin(json!({"install": changed(|_| {})}));
 }
 
 fn sermon(title: &str) -> Value {
