@@ -4,11 +4,13 @@ import assert from "node:assert/strict";
 import { Agent, request, type OutgoingHttpHeaders } from "node:http";
 import { json } from "node:stream/consumers";
 
+export type Side = "ours" | "peer";
+
 export interface Call {
   tool: string;
   args: object;
   /** Throws if the answer is wrong. */
-  check?: (answer: any) => void;
+  check?: (answer: any, side: Side) => void;
 }
 
 const CONNECTIONS = 16;
@@ -54,12 +56,12 @@ export class Client {
   }
 
   /** Makes the calls over several connections, and checks each answer. */
-  async run(calls: Call[]): Promise<void> {
+  async run(calls: Call[], side: Side = "ours"): Promise<void> {
     const queue = calls.values();
     const work = async (): Promise<void> => {
       for (const { tool, args, check } of queue) {
         const answer = await this.call(tool, args);
-        check?.(answer);
+        check?.(answer, side);
       }
     };
     await Promise.all(Array.from({ length: CONNECTIONS }, work));

@@ -1,6 +1,6 @@
 // How a figure is taken.
 
-import type { Call } from "./client.ts";
+import type { Call, Side } from "./client.ts";
 import { microseconds, TIME_UNIT, type Running, type Starter } from "./runtime.ts";
 
 export interface Pair<T> {
@@ -19,8 +19,8 @@ export interface Row {
 
 export const ROUNDS = 5;
 
-export async function both<T, U>({ ours, peer }: Pair<T>, make: (side: T) => U | Promise<U>): Promise<Pair<U>> {
-  return { ours: await make(ours), peer: await make(peer) };
+export async function both<T, U>({ ours, peer }: Pair<T>, make: (side: T, name: Side) => U | Promise<U>): Promise<Pair<U>> {
+  return { ours: await make(ours, "ours"), peer: await make(peer, "peer") };
 }
 
 export function cost(name: string, { ours, peer }: Pair<number>, unit: string = TIME_UNIT): Row {
@@ -46,11 +46,11 @@ export async function timeOf(pid: number, work: () => Promise<unknown>): Promise
 }
 
 /** The sides take turns, so that whatever else the machine is doing falls on both. Gives each side's median. */
-export async function inTurns<T>(sides: Pair<T>, rounds: number, measure: (side: T, round: number) => Promise<number>): Promise<Pair<number>> {
+export async function inTurns<T>(sides: Pair<T>, rounds: number, measure: (side: T, round: number, name: Side) => Promise<number>): Promise<Pair<number>> {
   const taken: Pair<number[]> = { ours: [], peer: [] };
   for (let round = 0; round < rounds; round++) {
     for (const side of round % 2 ? (["peer", "ours"] as const) : (["ours", "peer"] as const)) {
-      taken[side].push(await measure(sides[side], round));
+      taken[side].push(await measure(sides[side], round, side));
     }
   }
   return both(taken, (values) => percentile(values, 0.5));
@@ -58,17 +58,17 @@ export async function inTurns<T>(sides: Pair<T>, rounds: number, measure: (side:
 
 /** The time of one call, once `warmUp` has filled the caches and the compilers are done. No call is made twice. */
 export async function warm(sides: Pair<Running>, warmUp: Call[], calls: Call[]): Promise<Pair<number>> {
-  await both(sides, ({ client }) => client.run(warmUp));
-  return inTurns(sides, ROUNDS, async ({ client, pid }, round) => {
+  await both(sides, ({ client }, side) => client.run(warmUp, side));
+  return inTurns(sides, ROUNDS, async ({ client, pid }, round, side) => {
     const share = calls.filter((_, index) => index % ROUNDS === round);
-    return (await timeOf(pid, () => client.run(share))) / share.length;
+    return (await timeOf(pid, () => client.run(share, side))) / share.length;
   });
 }
 
 /** The time of the first call to a new isolate, in a new process so that no compiled code is shared. */
 export function cold(sides: Pair<Starter>, calls: Call[]): Promise<Pair<number>> {
-  return inTurns(sides, calls.length, async (start, round) => {
+  return inTurns(sides, calls.length, async (start, round, side) => {
     await using running = await start();
-    return await timeOf(running.pid, () => running.client.run([calls[round]]));
+    return await timeOf(running.pid, () => running.client.run([calls[round]], side));
   });
 }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import type { Hit } from "../../support/index.ts";
-import type { Call } from "../client.ts";
+import type { Call, Side } from "../client.ts";
 import type { Case, Context } from "../context.ts";
 import { both, cold, cost, warm, type Pair, type Row } from "../measure.ts";
 import { queriesOf, type QueryKind } from "../queries.ts";
@@ -26,16 +26,16 @@ const SETTINGS: Setting[] = [
 /** The two analyzers can cut a word differently, a phrase can span markup, and a typo can change a stem. */
 const MOST_EMPTY_SHARE: Record<QueryKind, number> = { keywords: 0.02, questions: 0.02, phrases: 0.3, typos: 0.25 };
 
-/** Of both sides' answers together. A translation or a near copy may stand in for the page. */
+/** Of each side's answers. A translation or a near copy may stand in for the page. */
 const MOST_MISSED_SHARE = 0.4;
 
 function searches(pages: PublicPage[], kind: QueryKind, count: number): Call[] {
   const urls = new Map(pages.map(({ id, url }) => [id, url]));
-  let [empty, missed] = [0, 0];
-  const checkFor = (source: PublicPage) => ({ results }: { results: Hit[] }): void => {
-    if (!results.some(({ snippet }) => snippet)) assert.ok(++empty <= 2 * count * MOST_EMPTY_SHARE[kind] + 1, "too many queries found nothing");
+  const [empty, missed] = [{ ours: 0, peer: 0 }, { ours: 0, peer: 0 }];
+  const checkFor = (source: PublicPage) => ({ results }: { results: Hit[] }, side: Side): void => {
+    if (!results.some(({ snippet }) => snippet)) assert.ok(++empty[side] <= count * MOST_EMPTY_SHARE[kind] + 1, `${side}: too many queries found nothing`);
     if (kind === "questions" && !results.some(({ id }) => id === source.id)) {
-      assert.ok(++missed <= 2 * count * MOST_MISSED_SHARE + 1, "too many questions missed the page that they quote");
+      assert.ok(++missed[side] <= count * MOST_MISSED_SHARE + 1, `${side}: too many questions missed the page that they quote`);
     }
     assert.ok(results.length <= 10 && results.every(({ id, url, section }) => urls.get(id) === url && section));
   };
@@ -66,6 +66,16 @@ async function timeOfKind(context: Context, sides: Pair<Running>, kind: QueryKin
   return warm(sides, all.filter((_, index) => index % 2 === 0), all.filter((_, index) => index % 2 === 1));
 }
 
+function fetchCase(name: string, setting: Setting, warmUpCalls: number): Case {
+  const measure = (context: Context): Promise<Row[]> =>
+    withWarmSides(context, setting, async (sides) => {
+      const [random, pages] = [new Random("fetch"), await context.pages()];
+      const some = (length: number): Call[] => Array.from({ length }, () => fetchOf(random.pick(pages)));
+      return [cost(name, await warm(sides, some(warmUpCalls), some(setting.calls)))];
+    });
+  return { name, measure };
+}
+
 function casesOf(setting: Setting): Case[] {
   const { suffix, calls } = setting;
   const searchWarm = (context: Context): Promise<Row[]> =>
@@ -78,16 +88,10 @@ function casesOf(setting: Setting): Case[] {
     const first = searches(await context.pages(), "questions", setting.coldStarts);
     return [cost(`search-cold${suffix}`, await cold(await context[setting.runtime](), first))];
   };
-  const fetch = (context: Context): Promise<Row[]> =>
-    withWarmSides(context, setting, async (sides) => {
-      const [random, pages] = [new Random("fetch"), await context.pages()];
-      const some = (): Call[] => Array.from({ length: calls }, () => fetchOf(random.pick(pages)));
-      return [cost(`fetch${suffix}`, await warm(sides, some(), some()))];
-    });
   return [
     { name: `search-warm${suffix}`, measure: searchWarm },
     { name: `search-cold${suffix}`, measure: searchCold },
-    { name: `fetch${suffix}`, measure: fetch },
+    fetchCase(`fetch${suffix}`, setting, calls),
   ];
 }
 
@@ -96,4 +100,7 @@ function caseOfKind(kind: QueryKind): Case {
   return { name, isSlow: true, measure: (context) => withWarmSides(context, setting, async (sides) => [cost(name, await timeOfKind(context, sides, kind, setting.calls / 2))]) };
 }
 
-export const SPEED: Case[] = [...SETTINGS.flatMap(casesOf), caseOfKind("phrases"), caseOfKind("typos")];
+/** Gives both sides' compilers longer to finish than `fetch` does. */
+const FETCH_SETTLED: Case = { ...fetchCase("fetch-settled", SETTINGS[0], 20_000), isSlow: true };
+
+export const SPEED: Case[] = [...SETTINGS.flatMap(casesOf), FETCH_SETTLED, caseOfKind("phrases"), caseOfKind("typos")];
