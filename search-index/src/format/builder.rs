@@ -17,7 +17,7 @@ use super::{
 use crate::{
     ranking::{Signature, Usage, stable_hash},
     sanitize::{PublicPage, Visible},
-    text::{Analyzer, Role, for_each_token, implied_zeros, spelled},
+    text::{Analyzer, Role, closed_compounds, for_each_token, hyphenated, implied_zeros, spelled},
 };
 
 /// The most that a pack holds on average. Smaller packs cost more KV writes, and larger ones more
@@ -119,6 +119,7 @@ impl SegmentBuilder {
                 *analyzed.topics.entry(topic).or_default() += 1;
             }
         });
+        closed_compounds(text).for_each(|closed| self.index.add(&hyphenated(&analyzer.term(&closed, Role::Closed))));
     }
 
     fn add_topics(&mut self, mut topics: Vec<(u64, u32)>) {

@@ -20,8 +20,10 @@ impl WordPair {
         words.windows(2).map(|pair| Self((pair[0] >> 32) as u32 ^ pair[1] as u32))
     }
 
-    pub fn all_in(spelling: &str) -> Vec<Self> {
-        Self::all_of(&spelling.split_ascii_whitespace().map(stable_hash).collect::<Vec<_>>()).collect()
+    /// Only a word with a space on both sides is known to be whole.
+    pub fn all_in(pattern: &str) -> Vec<Self> {
+        let whole = pattern.split_inclusive(' ').skip(1).filter_map(|word| word.strip_suffix(' '));
+        Self::all_of(&whole.map(stable_hash).collect::<Vec<_>>()).collect()
     }
 
     /// Each probe's byte and bit in a filter of this length.

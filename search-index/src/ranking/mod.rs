@@ -15,7 +15,7 @@ pub use self::{
 };
 use crate::{
     format::{Generation, Inverted, Key, Posting, Postings, Segment, Unreadable},
-    text::{Query, Word},
+    text::{Query, Word, hyphenated},
 };
 
 /// BM25's k1 and b.
@@ -29,6 +29,8 @@ const MOST_REPEATS: f32 = 2.5;
 const QUERY_SATURATION: f32 = 8.0;
 /// What a word in the title adds, where any number of repeats in the text add up to 1.
 const TITLE_BONUS: f32 = 0.15;
+/// How much `e-mail` counts in a search for `email`.
+const HYPHENATED_SHARE: f32 = 0.3;
 /// Multiplies the score of a page whose title is the whole query. And again if the query has a
 /// version or a serial number and the title has all of it: many pages cite one, and one is about it.
 const TITLE_FACTOR: f32 = 3.0;
@@ -111,6 +113,8 @@ pub struct Matcher<'a> {
     /// In the order of the words.
     lists: Vec<List<'a>>,
     exact_titles: Vec<Place>,
+    /// Each word that was taken for a typo, and the term that stands for it.
+    pub corrections: Vec<(&'a str, String)>,
 }
 
 struct Weight {
@@ -126,6 +130,8 @@ struct List<'a> {
     term: usize,
     segment: usize,
     postings: Postings<'a>,
+    /// Of the word's weight.
+    share: f32,
 }
 
 impl<'a> Matcher<'a> {
@@ -145,16 +151,18 @@ impl<'a> Matcher<'a> {
             weights: Vec::with_capacity(query.words.len()),
             lists,
             exact_titles,
+            corrections: Vec::new(),
         };
-        let mut corrections = 0;
+        let mut attempts = 0;
         for (index, word) in query.words.iter().enumerate() {
             let first_list = matcher.lists.len();
             let (mut usage, mut weight) = (matcher.look_up(index, &word.terms), word.weight);
-            if corrections < Self::MOST_CORRECTIONS && matcher.is_mistyped(word, &matcher.lists[first_list..]) {
-                corrections += 1;
+            if attempts < Self::MOST_CORRECTIONS && matcher.is_mistyped(word, &matcher.lists[first_list..]) {
+                attempts += 1;
                 if let Some(term) = matcher.correct(word) {
                     matcher.lists.truncate(first_list);
-                    usage = matcher.look_up(index, &[term]);
+                    usage = matcher.look_up(index, std::slice::from_ref(&term));
+                    matcher.corrections.push((&word.token, term));
                     weight *= typos::CONFIDENCE;
                 }
             }
@@ -167,12 +175,14 @@ impl<'a> Matcher<'a> {
     /// Returns the usage of these terms together.
     fn look_up(&mut self, word: usize, terms: &[String]) -> Usage {
         let mut usage = Usage::default();
-        for (segment, index) in self.indexes.iter().enumerate() {
-            for (number, term) in terms.iter().enumerate() {
-                if let Some(postings) = index.get(term) {
-                    usage.pages += postings.len();
-                    usage.occurrences += postings.total;
-                    self.lists.push(List { word, term: number, segment, postings });
+        for (number, term) in terms.iter().enumerate() {
+            for (spelling, share) in [(term, 1.0), (&hyphenated(term), HYPHENATED_SHARE)] {
+                for (segment, index) in self.indexes.iter().enumerate() {
+                    if let Some(postings) = index.get(spelling) {
+                        usage.pages += postings.len();
+                        usage.occurrences += postings.total;
+                        self.lists.push(List { word, term: number, segment, postings, share });
+                    }
                 }
             }
         }
@@ -213,7 +223,7 @@ impl<'a> Matcher<'a> {
         for (index, segment) in self.snapshot.segments.iter().enumerate() {
             let mut scores = self.sum_words(index);
             if needs_phrase_words {
-                let have_all = self.have_all(index, self.words_where(|word| word.phrases != 0), |_| true);
+                let have_all = self.have_all(index, self.words_where(|word| word.is_required_by(u8::MAX)), |_| true);
                 scores.iter_mut().zip(have_all).filter(|(_, has_all)| !has_all).for_each(|(score, _)| *score = 0.0);
             }
             if self.query.words.iter().any(Word::is_numbered_name) {
@@ -253,7 +263,7 @@ impl<'a> Matcher<'a> {
             (SATURATION * (1.0 - LENGTH_NORMALIZATION), SATURATION * LENGTH_NORMALIZATION * pages as f32 / words);
         let mut scores = vec![0.0; lengths.len()];
         for list in self.lists.iter().filter(|list| list.segment == segment) {
-            let weight = self.weights[list.word].of_page;
+            let weight = self.weights[list.word].of_page * list.share;
             for Posting { page, count, is_in_title } in list.postings.clone() {
                 if let (Some(score), Some(length)) = (scores.get_mut(page as usize), lengths.get(page as usize)) {
                     let (count, bonus) = (count as f32, PRESENCE_BONUS + TITLE_BONUS * f32::from(is_in_title));

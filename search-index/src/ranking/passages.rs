@@ -53,11 +53,11 @@ impl Matcher<'_> {
 
     /// The passages where a phrase could start, the best first. It may run on into the next ones.
     pub fn phrase_starts(&self, phrase: usize, passages: &[Coverage]) -> Vec<usize> {
-        let needed = self.words_where(|word| word.phrases & 1 << phrase != 0);
+        let needed = self.words_where(|word| word.is_required_by(1 << phrase));
         let span = self.query.phrases.get(phrase).map_or(0, |phrase| most_passages_spanned(phrase));
         let could_start = |&at: &usize| {
             let within_reach = passages[at..].iter().take(span).fold(0, |words, passage| words | passage.words);
-            passages[at].words & needed != 0 && within_reach & needed == needed
+            (needed == 0 || passages[at].words & needed != 0) && within_reach & needed == needed
         };
         let mut starts: Vec<usize> = (0..passages.len()).filter(could_start).collect();
         // A snippet from the text says more than the title again.

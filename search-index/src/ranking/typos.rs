@@ -14,6 +14,8 @@ use crate::{
 pub const CONFIDENCE: f32 = 0.7;
 const SHORTEST_LETTERS: usize = 4;
 const LONGEST_ENDING_LETTERS: usize = 5;
+/// With less left of an ending, it is as likely another word's: `carpet` is no typo for `carped`.
+const FEWEST_ENDING_LETTERS_RIGHT: usize = 2;
 
 fn could_be_mistyped(word: &Word) -> bool {
     word.phrases == 0
@@ -40,7 +42,8 @@ impl Matcher<'_> {
     }
 
     /// The most common of the near terms. Or else, as a typo in an ending keeps the stemmer from
-    /// removing it, the longest term that starts the word. Pages in the query's language come first.
+    /// removing it, the longest term that is the word less a mistyped ending. Pages in the query's
+    /// language come first.
     pub(super) fn correct(&self, word: &Word) -> Option<String> {
         let near = self.near_terms(word);
         let shortest = SHORTEST_LETTERS.max(word.token.chars().count() * 3 / 5);
@@ -56,12 +59,32 @@ impl Matcher<'_> {
                 return commonest.1.cloned();
             }
             for start in starts.iter().rev() {
-                if self.pages_with(start, is_counted) > 0 {
+                if self.pages_with(start, is_counted) > 0 && self.has_mistyped_ending(word, start) {
                     return Some((*start).to_owned());
                 }
             }
         }
         None
+    }
+
+    /// Whether one edit makes what follows `stem` an ending that the stemmer removes.
+    fn has_mistyped_ending(&self, word: &Word, stem: &str) -> bool {
+        let typed: Vec<char> = word.token[stem.len()..].chars().collect();
+        let is_ending = |parts: &[&[char]]| {
+            let meant: String = stem.chars().chain(parts.concat()).collect();
+            self.query.language().term(&meant, word.role) == stem
+        };
+        let may_lose_one = typed.len() > FEWEST_ENDING_LETTERS_RIGHT;
+        (0..=typed.len()).map(|at| typed.split_at(at)).any(|(before, after)| {
+            let after_next = after.get(1..).filter(|_| may_lose_one);
+            let needs = |letter| {
+                is_ending(&[before, &[letter], after])
+                    || after_next.is_some_and(|rest| is_ending(&[before, &[letter], rest]))
+            };
+            matches!(after, [a, b, rest @ ..] if is_ending(&[before, &[*b, *a], rest]))
+                || after_next.is_some_and(|rest| is_ending(&[before, rest]))
+                || alphabet_of(typed[0]).any(needs)
+        })
     }
 
     /// The terms that are one edit from the word or from its stem.
@@ -109,6 +132,12 @@ impl Matcher<'_> {
             .filter_map(|(segment, index)| Some(count_pages(segment, index.get(term)?, is_counted, usize::MAX)))
             .sum()
     }
+}
+
+/// The small letters of this one's script. Unicode keeps each stemmed script in a block of 128.
+fn alphabet_of(letter: char) -> impl Iterator<Item = char> {
+    let block = u32::from(letter) & !0x7f..=u32::from(letter) | 0x7f;
+    block.filter_map(char::from_u32).filter(|c| c.is_alphabetic() && !c.is_uppercase())
 }
 
 /// How many of a term's pages have a facet that counts. It may stop once it has `enough`.

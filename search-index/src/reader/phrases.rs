@@ -9,7 +9,7 @@ use super::{Store, View, search::Found};
 use crate::{
     format::{PairFilters, Record, Unreadable, WordPair},
     ranking::{Candidate, Matcher},
-    text::spelling,
+    text::{pattern, spelling},
 };
 
 /// These bound one search's CPU and KV reads.
@@ -33,7 +33,7 @@ impl<S: Store> View<'_, S> {
         phrases: &[String],
         count: usize,
     ) -> Result<PhraseMatches, Unreadable> {
-        let phrases: Vec<String> = phrases.iter().map(|phrase| spelling(phrase)).collect();
+        let phrases: Vec<String> = phrases.iter().map(|phrase| pattern(phrase)).collect();
         let mut candidates = self.with_pairs(&matcher.with_phrase_words()?, &phrases).await?;
         candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
         let (mut found, mut packs_read, mut passages_read) = (Vec::<Found>::new(), FxHashSet::default(), 0);
@@ -67,8 +67,8 @@ impl<S: Store> View<'_, S> {
     }
 
     /// Takes candidates in the order of their segments, and holds one segment's filters at a time.
-    async fn with_pairs(&self, candidates: &[Candidate], spellings: &[String]) -> Result<Vec<Candidate>, Unreadable> {
-        let pairs: Vec<WordPair> = spellings.iter().flat_map(|spelling| WordPair::all_in(spelling)).collect();
+    async fn with_pairs(&self, candidates: &[Candidate], patterns: &[String]) -> Result<Vec<Candidate>, Unreadable> {
+        let pairs: Vec<WordPair> = patterns.iter().flat_map(|pattern| WordPair::all_in(pattern)).collect();
         let mut kept = Vec::new();
         for run in candidates.chunk_by(|a, b| a.place.segment == b.place.segment) {
             let blob = self.snapshot.segment(run[0].place).pair_filters();
@@ -89,7 +89,7 @@ fn starts_in(record: Record, passage: usize, phrase: &str) -> bool {
     let own = spelling(&record.passage(passage).unwrap_or_default());
     let runs_on =
         |(end, _): (usize, &str)| own.ends_with(&phrase[..=end]) && opens(record, passage + 1, &phrase[end..]);
-    own.contains(phrase) || passage > 0 && phrase.match_indices(' ').skip(1).any(runs_on)
+    own.contains(phrase) || passage > 0 && phrase.match_indices(' ').filter(|(at, _)| *at > 0).any(runs_on)
 }
 
 /// Whether the text from this passage on begins with these words.

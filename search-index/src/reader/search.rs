@@ -20,6 +20,7 @@ const QUERY_CUT_SHORT: &str = "The query has too many keywords or phrases, so on
 const PHRASE_CUT_SHORT: &str = "Too many pages have the quoted words to check them all, so matches may be missing. \
     Add a keyword, a `locale` or a `type`.";
 const PHRASE_ABSENT: &str = "No page has the quoted words in that order, so these results ignore the quotes.";
+const ONLY_PHRASE_ABSENT: &str = "No page has the quoted words in that order. Try them without the quotes.";
 const PHRASE_NOT_REACHED: &str = "Too many pages have the quoted words to check them all. Those checked lack the \
     phrase, so these results ignore the quotes.";
 
@@ -49,13 +50,18 @@ impl<S: Store> View<'_, S> {
         let query = Query::parse(&search.query, if filter.locale.is_some() { &asked } else { &self.edition.analyzers });
         let locales = query.likely_locales(&self.edition.manifest.site.locales);
         let matcher = Matcher::new(&self.snapshot, &query, &search.query, Scope { filter, locales: &locales })?;
+        let corrected =
+            |(word, term): &(&str, String)| format!("No page has `{word}`, so `{term}` was searched, with any ending.");
+        let corrections: Vec<String> = matcher.corrections.iter().map(corrected).collect();
         let mut notes = Vec::from_iter(query.is_cut_short.then_some(QUERY_CUT_SHORT));
+        notes.extend(corrections.iter().map(String::as_str));
         if !query.phrases.is_empty() {
             let PhraseMatches { found, is_cut_short } =
                 out_of_line(self.with_phrases(&matcher, &query.phrases, window.end() + 1)).await?;
             // Where quotes match nothing, the words around them may still find the answer.
             if !found.is_empty() || !query.has_loose_words {
                 notes.extend(is_cut_short.then_some(PHRASE_CUT_SHORT));
+                notes.extend((found.is_empty() && !is_cut_short).then_some(ONLY_PHRASE_ABSENT));
                 let shown = found.get(window.offset..window.end().min(found.len())).unwrap_or_default();
                 return self.results(shown, window.next_cursor(found.len() > window.end()), &notes).await;
             }

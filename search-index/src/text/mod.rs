@@ -16,6 +16,6 @@ pub use self::{
 };
 pub(crate) use self::{
     passage::most_passages_spanned,
-    query::{Word, spelled, spelling},
-    tokens::{Role, for_each_token, implied_zeros, is_unspaced},
+    query::{Word, pattern, spelled, spelling},
+    tokens::{Role, closed_compounds, for_each_token, hyphenated, implied_zeros, is_unspaced},
 };

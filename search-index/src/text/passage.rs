@@ -3,7 +3,7 @@
 use page_source::{Dialect, Outline, plain_text};
 use shared::limits::SNIPPET_CODE_POINTS;
 
-use super::{Analyzer, Query, query::spelling};
+use super::{Analyzer, Query, pattern, spelling};
 
 /// A passage ends with the first sentence that takes it past this many bytes.
 const SHORTEST_BYTES: usize = 160;
@@ -62,7 +62,7 @@ fn passage_length(text: &str) -> usize {
 
 /// The first of the passages that hold the most of the query.
 pub fn best_passage<'a>(passages: &'a [Passage], analyzer: Analyzer, query: &Query) -> Option<&'a Passage> {
-    let phrases: Vec<String> = query.phrases.iter().map(|phrase| spelling(phrase)).collect();
+    let phrases: Vec<String> = query.phrases.iter().map(|phrase| pattern(phrase)).collect();
     let merit = |passage: &&Passage| {
         let terms = analyzer.terms(&passage.text);
         let terms: Vec<&str> = terms.split(' ').collect();

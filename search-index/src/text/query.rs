@@ -5,7 +5,7 @@ use shared::ids::Locale;
 use super::{
     Analyzer,
     script::Script,
-    tokens::{Role, for_each_token, number_after_v},
+    tokens::{Role, closed_compounds, for_each_token, is_lone_character, is_lone_letter, is_unspaced, number_after_v},
 };
 
 /// Bounds the work of one query. Later words are ignored.
@@ -38,8 +38,8 @@ pub(crate) struct Word {
     pub weight: f32,
     /// One bit for each phrase that holds it.
     pub phrases: u8,
-    /// In backticks or in a name, where no word is a stop word.
-    is_code: bool,
+    /// In backticks, in capitals or in a name, where no word is a stop word.
+    is_name: bool,
 }
 
 impl Query {
@@ -65,9 +65,11 @@ impl Query {
             for span in piece.split_inclusive('`') {
                 let is_code = backticks % 2 == 1 && backticks < paired_backticks;
                 for_each_token(span, |token, role| query.add(token, role, phrase, is_code));
+                closed_compounds(span).for_each(|closed| query.add(&closed, Role::Closed, phrase, is_code));
                 backticks += usize::from(span.ends_with('`'));
             }
         }
+        initialisms(text).for_each(|initialism| for_each_token(initialism, |token, _| query.keep(token)));
         query.analyzers = query.likely_languages(analyzers);
         if let Some(first) = query.analyzers.iter().position(|analyzer| analyzer.script() == query.script) {
             query.analyzers[..=first].rotate_right(1);
@@ -88,22 +90,26 @@ impl Query {
         let weight = match role {
             Role::Character | Role::Major => return,
             Role::Word | Role::Pair => 1.0,
-            Role::Joined | Role::Hump => PIECE_WEIGHT,
+            Role::Joined | Role::Hump | Role::Closed => PIECE_WEIGHT,
         };
         self.has_loose_words |= phrase == 0;
         // A page may spell the phrase without these humps and joints.
         let phrases = if role.is_primary() { phrase } else { 0 };
         // The letters of `i.e.` are no name.
-        let is_code = is_in_backticks || role == Role::Joined && token.len() > 1;
+        let is_name = is_in_backticks || role == Role::Joined && token.len() > 1;
         if let Some(word) = self.words.iter_mut().find(|word| word.token == token) {
             word.weight += weight;
             word.phrases |= phrases;
-            word.is_code |= is_code;
+            word.is_name |= is_name;
         } else if self.words.len() < MOST_WORDS * 2 {
-            self.words.push(Word { token: token.to_owned(), role, terms: Vec::new(), weight, phrases, is_code });
+            self.words.push(Word { token: token.to_owned(), role, terms: Vec::new(), weight, phrases, is_name });
         } else {
             self.is_cut_short = true;
         }
+    }
+
+    fn keep(&mut self, token: &str) {
+        self.words.iter_mut().filter(|word| word.token == token).for_each(|word| word.is_name = true);
     }
 
     /// Stop words give away a sentence's language. Keywords could be in any.
@@ -154,7 +160,9 @@ impl Query {
     /// An FTS5 expression for rows that have every phrase and any word. `None` if nothing can match.
     pub fn to_fts5(&self) -> Option<String> {
         let any_of = |options: Vec<String>| format!("(\"{}\")", options.join("\" OR \""));
-        let spellings = |phrase: &String| self.analyzers.iter().map(|analyzer| analyzer.terms(phrase)).collect();
+        let spellings = |phrase: &String| {
+            self.analyzers.iter().map(|analyzer| without_edge_letters(&analyzer.terms(phrase))).collect()
+        };
         let terms: Vec<String> = self.terms().map(str::to_owned).collect();
         let required = self.phrases.iter().map(spellings);
         (!terms.is_empty()).then(|| required.chain([terms]).map(any_of).collect::<Vec<_>>().join(" AND "))
@@ -167,8 +175,13 @@ impl Word {
         self.role == Role::Pair && self.token.ends_with(|c: char| c.is_ascii_digit())
     }
 
+    /// Whether the index lists it for every page that has one of these phrases.
+    pub fn is_required_by(&self, phrases: u8) -> bool {
+        self.phrases & phrases != 0 && !is_lone_letter(&self.token)
+    }
+
     fn is_stop_word(&self, analyzer: Analyzer) -> bool {
-        self.role != Role::Pair && !self.is_code && analyzer.is_stop_word(&self.token)
+        self.role != Role::Pair && !self.is_name && analyzer.is_stop_word(&self.token)
     }
 
     fn stem(&mut self, analyzers: &[Analyzer]) {
@@ -185,13 +198,36 @@ impl Word {
     }
 }
 
+/// The words whose capitals set them apart: `WHO`, the `D` of `vitamin D`. None in a text that is all capitals.
+fn initialisms(text: &str) -> impl Iterator<Item = &str> {
+    let has_both_cases =
+        text.contains(char::is_uppercase) && text.contains(|c: char| c.is_alphabetic() && !c.is_uppercase());
+    let sentences = has_both_cases.then(|| text.split(['.', '?', '!', '\n'])).into_iter().flatten();
+    // What stands alone between full stops is an initial: `W.M. Kahan`.
+    sentences.filter(|sentence| sentence.trim().len() > 1).flat_map(|sentence| {
+        let words = sentence.split(|c: char| !c.is_alphanumeric() || is_unspaced(c)).filter(|word| !word.is_empty());
+        // `AND` and `OR` are other engines' operators.
+        let is_usual = |at: usize, word: &str| matches!((at, word), (_, "I" | "AND" | "OR") | (0, "A"));
+        words
+            .enumerate()
+            .filter(move |(at, word)| word.chars().all(char::is_uppercase) && !is_usual(*at, word))
+            .map(|(_, word)| word)
+    })
+}
+
+/// A page may have the letter at a phrase's edge only inside a pair, where FTS5 cannot look.
+fn without_edge_letters(terms: &str) -> String {
+    let terms: Vec<&str> = terms.split_inclusive(' ').collect();
+    let is_letter = |term: Option<&&str>| usize::from(term.is_some_and(|term| is_lone_letter(term.trim_end())));
+    terms.get(is_letter(terms.first())..terms.len() - is_letter(terms.last())).unwrap_or_default().concat()
+}
+
 /// A token as phrases compare it. `v5` loses its letter as `v5.0` has, so that one starts the other.
 pub(crate) fn spelled(token: &str) -> &str {
     number_after_v(token).unwrap_or(token)
 }
 
-/// The text's words, folded but not stemmed, with a space on both sides of each. One text has
-/// another as a phrase when its spelling contains the other's.
+/// The text's words, folded but not stemmed, with a space on both sides of each.
 pub(crate) fn spelling(text: &str) -> String {
     let mut spelling = String::from(" ");
     for_each_token(text, |token, role| {
@@ -200,4 +236,13 @@ pub(crate) fn spelling(text: &str) -> String {
         }
     });
     spelling
+}
+
+/// What a text's [`spelling`] contains if it has the phrase. A lone character at an edge has no space
+/// outside it, as the text may have it in a pair: `3月` is in `3月に`.
+pub(crate) fn pattern(phrase: &str) -> String {
+    let spelling = spelling(phrase);
+    let mut words = spelling.split_ascii_whitespace();
+    let [start, end] = [words.next(), words.next_back()].map(|word| usize::from(word.is_some_and(is_lone_character)));
+    spelling[start..spelling.len() - end].to_owned()
 }

@@ -42,6 +42,30 @@ fn a_query_keeps_the_words_that_tell_pages_apart() {
 }
 
 #[test]
+fn capitals_keep_a_stop_word() {
+    for (text, terms) in [
+        ("vitamin D", "vitamin d"),
+        ("WHO guidelines", "who guidelin"),
+        ("IT jobs in the US", "it job us"),
+        ("Can I get hepatitis A?", "get hepat a"),
+        ("A cat AND a dog. A bird", "cat dog bird"),
+        ("WHOの", "who の"),
+        ("WHO HAS A DOG", "dog"),
+    ] {
+        assert_eq!(Query::parse(text, &[analyzer("en")]).terms().collect::<Vec<_>>().join(" "), terms);
+    }
+}
+
+#[test]
+fn fts5_is_asked_only_for_what_a_page_with_the_phrase_has() {
+    for (phrase, required) in [("のAstroを", "astro "), ("第3章", "第 3 章 "), ("sign-in page", "sign in page ")]
+    {
+        let expression = Query::parse(&format!("\"{phrase}\""), &[analyzer("en")]).to_fts5().unwrap();
+        assert!(expression.starts_with(&format!("(\"{required}\") AND")), "{expression}");
+    }
+}
+
+#[test]
 fn a_sentence_is_read_in_its_own_language() {
     let site = [analyzer("en"), analyzer("de"), analyzer("fr")];
     let terms = |text| Query::parse(text, &site).terms().map(str::to_owned).collect::<Vec<_>>();
@@ -64,10 +88,12 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(500) })]
 
     #[test]
-    fn any_text_gives_terms_that_need_no_escaping(text in "(\\PC|[ \"._aB1\u{301}\u{e01}]){0,60}", locale in "en|ar|de|el|hi|ru|tr") {
+    fn any_text_gives_terms_that_need_no_escaping(text in "(\\PC|[ \"._aB1\u{301}\u{e01}-]){0,60}", locale in "en|ar|de|el|hi|ru|tr") {
         let terms = analyzer(&locale).terms(&text);
         let is_plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "_+# ".contains(c);
         prop_assert!(terms.chars().all(is_plain) && !terms.contains("  "), "{terms:?}");
+        let closed = closed_compounds(&text).map(|closed| analyzer(&locale).term(&closed, Role::Closed).into_owned() + " ");
+        let terms = terms + &closed.collect::<String>();
         for term in Query::parse(&text, &[analyzer(&locale)]).terms() {
             prop_assert!(terms.split(' ').any(|known| known == term), "{term:?} is not among {terms:?}");
         }

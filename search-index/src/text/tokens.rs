@@ -6,6 +6,8 @@ use super::fold::{fold, is_invisible};
 
 /// Longer runs of letters are hashes and encoded data, so only their start is kept.
 const LONGEST_WORD_BYTES: usize = 64;
+/// Compounds with a part this short are the ones that people also write as one word.
+const LONGEST_AFFIX_LETTERS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -22,6 +24,8 @@ pub enum Role {
     Character,
     /// The `v2` of `v2.7.3`, which is otherwise read as `2.7.3`.
     Major,
+    /// One of [`closed_compounds`].
+    Closed,
 }
 
 impl Role {
@@ -54,6 +58,21 @@ pub fn is_unspaced(c: char) -> bool {
             | '\u{ff66}'..='\u{ff9f}' | '\u{20000}'..='\u{323af}')
 }
 
+/// One Han or Hangul character can be a word. One kana or Thai letter cannot.
+fn can_be_a_word(c: char) -> bool {
+    c >= '\u{3400}'
+}
+
+/// Whether the token is one character of a script that has no spaces.
+pub fn is_lone_character(token: &str) -> bool {
+    token.starts_with(is_unspaced) && token.chars().nth(1).is_none()
+}
+
+/// A lone character that is no token where it has a neighbour.
+pub fn is_lone_letter(token: &str) -> bool {
+    is_lone_character(token) && !token.starts_with(can_be_a_word)
+}
+
 fn is_in_word(c: char) -> bool {
     if c.is_ascii() {
         c.is_ascii_alphanumeric()
@@ -75,6 +94,28 @@ pub fn implied_zeros(text: &str) -> impl Iterator<Item = String> {
         let (major, minor) = run.trim_end_matches('.').split_once('.')?;
         (is_number(major) && is_number(minor)).then(|| format!("{minor}_0"))
     })
+}
+
+/// The text's hyphenated words as they are also written, folded: `email`, `wifi`, `covid19`.
+pub fn closed_compounds(text: &str) -> impl Iterator<Item = String> {
+    text.match_indices('-').filter_map(|(at, _)| {
+        let first = &text[text[..at].trim_end_matches(is_in_word).len()..at];
+        let (second, _) = split_while(&text[at + 1..], is_in_word);
+        let is_affix = |part: &str| part.chars().nth(LONGEST_AFFIX_LETTERS).is_none();
+        let is_compound = first.ends_with(char::is_alphabetic)
+            && second.starts_with(char::is_alphanumeric)
+            && (is_affix(first) || is_affix(second) || second.starts_with(char::is_numeric));
+        (is_compound && first.len() + second.len() <= LONGEST_WORD_BYTES).then(|| {
+            let mut closed = String::new();
+            fold(&[first, second].concat(), &mut closed);
+            closed
+        })
+    })
+}
+
+/// The term under which the public index lists pages that write this one with a hyphen.
+pub fn hyphenated(term: &str) -> String {
+    ["-", term].concat()
 }
 
 /// What follows the separator, if that is a digit.
@@ -107,8 +148,7 @@ impl Cutter<'_> {
             }
             if c.len_utf8() == run.len() {
                 (self.emit)(run, Role::Word);
-            } else if c >= '\u{3400}' {
-                // One Han or Hangul character can be a word. One kana or Thai letter cannot.
+            } else if can_be_a_word(c) {
                 (self.emit)(&run[start..end], Role::Character);
             }
         }

@@ -193,7 +193,8 @@ fn a_search_that_is_cut_short_or_loosened_says_so() {
     assert!(site.note("\"afar things\" import").unwrap().starts_with("No page has the quoted words"));
     let keywords: Vec<String> = (0..65).map(|number| format!("w{number}")).collect();
     assert!(site.note(&keywords.join(" ")).unwrap().contains("too many keywords"));
-    assert_eq!([site.note(&keywords[1..].join(" ")), site.note("\"afar things\"")], [None, None]);
+    assert_eq!(site.note(&keywords[1..].join(" ")), None);
+    assert!(site.note("\"afar things\"").unwrap().ends_with("Try them without the quotes."));
 }
 
 #[test]
@@ -280,4 +281,45 @@ fn a_query_without_words_finds_nothing() {
     let site = Fixture::of(&[("en/a.md", page("'???'", "apples"))]);
     assert_eq!(site.hits("apples")[0].title, "???");
     assert!(["", "\"\"", "???", "🙂"].iter().all(|query| site.ids(query).is_empty()));
+}
+
+#[test]
+fn a_phrase_may_begin_or_end_inside_a_run_of_characters() {
+    let text = "この第3章では設定を説明します。毎年3月に更新します。私のAstroで作ります。请使用 Astro 构建。Astro를요";
+    // These have the words apart, and are enough for the pair filters to be written and read.
+    let apart = format!("章、第、月、毎年、用、构、를。3 or Astro. {}", "Other words. ".repeat(400));
+    let mut pages: Vec<_> = (0..200).map(|number| (format!("posts/{number}.md"), apart.clone())).collect();
+    pages.push(("ja/a.md".to_owned(), page("案内", text)));
+    let site = Fixture::of(&pages);
+    for phrase in ["第3章", "3月", "毎年3月", "Astroで", "のAstro", "用 Astro", "用 Astro 构", "Astro를"] {
+        assert_eq!(site.ids(&format!("\"{phrase}\"")), ["p200"], "{phrase}");
+    }
+    for phrase in ["第3月", "3に", "Astroを", "使 Astro"] {
+        assert!(site.ids(&format!("\"{phrase}\"")).is_empty(), "{phrase}");
+    }
+}
+
+#[test]
+fn a_word_is_not_cut_down_to_another_and_a_correction_is_told() {
+    let site = Fixture::of(&[("en/a.md", "pass carp garden house test deployment"), ("en/b.md", "configuration")])
+        .with_locales(&["en"]);
+    for word in ["passport", "carpet", "gardenia", "houseplant"] {
+        assert_eq!((site.ids(word), site.note(word)), (vec![], None), "{word}");
+    }
+    for typo in ["deploymnet", "deploymemt", "deploymentt", "deployig", "deployde"] {
+        assert_eq!(site.ids(typo), ["p0"], "{typo}");
+    }
+    let note = "No page has `confguration`, so `configur` was searched, with any ending.";
+    assert_eq!([site.note("confguration"), site.note("configuration")], [Some(note.to_owned()), None]);
+}
+
+#[test]
+fn a_compound_is_found_with_or_without_its_hyphen() {
+    for spellings in
+        [["e-mails", "email"], ["Wi-Fi", "wifi"], ["UTF-8", "utf8"], ["COVID-19", "covid19"], ["sha-256", "sha256"]]
+    {
+        let site = Fixture::of(&[("en/a.md", spellings[0]), ("en/b.md", spellings[1])]);
+        assert_eq!(site.ids(spellings[0]), ["p0", "p1"]);
+        assert_eq!(site.ids(spellings[1]).len(), 2, "{spellings:?}");
+    }
 }
