@@ -15,7 +15,9 @@ const [hidden, shown, secrets]: Record<string, string>[] = [{}, {}, {}];
 
 /** One word of consonants, so that no tokenizer splits it and no stemmer or typo correction turns it into another. */
 function marker(markers: Record<string, string>, place: string): string {
-  const letters = [...createHash("sha256").update(place).digest().subarray(0, 16)].map((byte) => "bcfghjkmnpqtvwxz"[byte % 16]);
+  const letters = [...createHash("sha256").update(place).digest().subarray(0, 16)].map(
+    (byte) => "bcfghjkmnpqtvwxz"[byte % 16],
+  );
   return (markers[place] = letters.join(""));
 }
 const hide = (place: string): string => marker(hidden, place);
@@ -64,7 +66,10 @@ const files = {
     `${show("a body")} <!-- ${hide("a comment")} -->\n\nOpening hours.`,
   ),
   "unfinished.md": page(`title: ${hide("an imported draft")}\ndraft: true`, hidden["an imported draft"]),
-  "unlisted.md": page(`title: ${hide("a page without discovery")}\npublicDiscovery: false`, hidden["a page without discovery"]),
+  "unlisted.md": page(
+    `title: ${hide("a page without discovery")}\npublicDiscovery: false`,
+    hidden["a page without discovery"],
+  ),
   "memos/memo.md": page("title: Memo", hide("a type that is not public")),
 };
 await bench.addSite("default", folderWith(files));
@@ -83,10 +88,21 @@ const act = async (tool: string, args: Record<string, unknown>): Promise<any> =>
 };
 
 const { id } = await agent.call("fetch", { id: "live.md" });
-const replacing = (expected_version: number, old: string, text: string) => ({ id, expected_version, replace: [{ old, new: text }] });
-await agent.call("edit_content", { ...replacing(1, "Opening", hide("an old draft")), idempotency_key: hide("an idempotency key") });
+const replacing = (expected_version: number, old: string, text: string) => ({
+  id,
+  expected_version,
+  replace: [{ old, new: text }],
+});
+await agent.call("edit_content", {
+  ...replacing(1, "Opening", hide("an old draft")),
+  idempotency_key: hide("an idempotency key"),
+});
 const edit = [replacing(2, hidden["an old draft"], show("a published edit"))];
-const { plan_id, digest } = await agent.call("create_plan", { intent: hide("a plan's intent"), model: hide("a plan's model"), edit });
+const { plan_id, digest } = await agent.call("create_plan", {
+  intent: hide("a plan's intent"),
+  model: hide("a plan's model"),
+  edit,
+});
 await agent.call("apply_plan", { plan_id, digest });
 await agent.call("review_content", { plan_id, decision: "approve", note: hide("a review's note") });
 await act("publish_content", { plan_id });
@@ -97,10 +113,21 @@ const draft = await agent.call("create_draft", { type: "page", fields, idempoten
 await agent.call("unpublish_content", { ids: [id], reason: hide("a waiting request") });
 
 const sermon = { passage: ["John 3"], speaker: "Wesley", staff_notes: hide("a plugin's field that is not public") };
-await act("sermons__create", { fields: { ...sermon, title: hide("a plugin's draft") }, idempotency_key: "unpublished" });
-const response = { sermon: "any", email: `${hide("a personal record")}@example.org`, message: hidden["a personal record"] };
+await act("sermons__create", {
+  fields: { ...sermon, title: hide("a plugin's draft") },
+  idempotency_key: "unpublished",
+});
+const response = {
+  sermon: "any",
+  email: `${hide("a personal record")}@example.org`,
+  message: hidden["a personal record"],
+};
 await act("sermons__record_response", { fields: response, idempotency_key: "response" });
-await act("sermons__add", { fields: { ...sermon, title: show("a plugin's record") }, published: true, idempotency_key: "published" });
+await act("sermons__add", {
+  fields: { ...sermon, title: show("a plugin's record") },
+  published: true,
+  idempotency_key: "published",
+});
 
 await bench.addSite("letter", await fromTemplate(), "default");
 const publisher = await Agent.connect(`${bench.origin}/sites/letter/mcp`, { account: "publisher" });
@@ -135,7 +162,9 @@ test("each marker was planted: the search finds it in the stores' files", () => 
 
 test("the search sees through base64 and hex", () => {
   for (const encoding of ["base64", "base64url", "hex"] as const) {
-    assert.deepEqual(found(everyPrivate, Buffer.from(`{"a":"${hidden["a member"]}"}`).toString(encoding)), ["a member"]);
+    assert.deepEqual(found(everyPrivate, Buffer.from(`{"a":"${hidden["a member"]}"}`).toString(encoding)), [
+      "a member",
+    ]);
   }
 });
 
@@ -158,10 +187,17 @@ test("public responses have the public markers, and no other", async () => {
   const { pages } = await visitor.call("list_pages");
   const { resources } = await client.listResources();
   const { records } = await visitor.call("sermons__research");
-  const privateIds = await Promise.all(["unfinished.md", "unlisted.md", "memos/memo.md"].map(async (path) => (await agent.call("fetch", { id: path })).id));
+  const privateIds = await Promise.all(
+    ["unfinished.md", "unlisted.md", "memos/memo.md"].map(async (path) => (await agent.call("fetch", { id: path })).id),
+  );
   const ids = [id, draft.id, ...privateIds, "unfinished", "unlisted", "memos/memo"];
   const sections = [undefined, "body", "cost", "owner"];
-  const paths = ["/health", "/llms.txt", "/sites/letter/llms.txt", ...ids.flatMap((name) => [`/pages/${name}.md`, `/pages/${name}.json`])];
+  const paths = [
+    "/health",
+    "/llms.txt",
+    "/sites/letter/llms.txt",
+    ...ids.flatMap((name) => [`/pages/${name}.md`, `/pages/${name}.json`]),
+  ];
   const unsigned = ["/", "/health", "/mcp", "/sites/default/access", "/.well-known/oauth-authorization-server"];
   const urls = [...paths.map((path) => bench.publicOrigin + path), ...unsigned.map((path) => bench.origin + path)];
   const responses = await Promise.all([
@@ -172,10 +208,15 @@ test("public responses have the public markers, and no other", async () => {
     visitor.call("sermons__read", { id: records[0].id }),
     ...Object.values(shown).map((query) => visitor.search(query)),
     ...resources.map(({ uri }) => client.readResource({ uri })),
-    ...ids.flatMap((name) => sections.map((section) => client.callTool({ name: "fetch", arguments: { id: name, section } }))),
+    ...ids.flatMap((name) =>
+      sections.map((section) => client.callTool({ name: "fetch", arguments: { id: name, section } })),
+    ),
     ...urls.map((url) => send(url).then(({ headers, body }) => [[...headers], body])),
   ]);
-  assert.deepEqual(found({ ...shown, ...everyPrivate }, JSON.stringify([pages, resources, records, responses])), Object.keys(shown));
+  assert.deepEqual(
+    found({ ...shown, ...everyPrivate }, JSON.stringify([pages, resources, records, responses])),
+    Object.keys(shown),
+  );
 });
 
 // Last, so that the logs cover the visitor's queries too.

@@ -8,11 +8,20 @@ const skip = process.platform !== "linux" && "workerd's process is found through
 
 test("twenty runs lose nothing, repeat nothing and converge", { skip }, async () => {
   const tally: Tally = {};
-  assert.deepEqual(await runWave(Array.from({ length: 20 }, (_, index) => ({ seed: index + 1 })), tally), []);
+  assert.deepEqual(
+    await runWave(
+      Array.from({ length: 20 }, (_, index) => ({ seed: index + 1 })),
+      tally,
+    ),
+    [],
+  );
   const faults = ["D1 fail", "D1 delay", "call fail", "call delay", "Object abort", "KV fail", "KV delay"];
   const events = faults.flatMap((fault) => [`${fault} before`, `${fault} after`]);
   events.push("workerd killed", "Object evicted", "unacknowledged, change made", "acknowledged confirm");
-  assert.deepEqual(events.filter((event) => !tally[event]), []);
+  assert.deepEqual(
+    events.filter((event) => !tally[event]),
+    [],
+  );
 });
 
 test("the checks notice each sabotage", async () => {
@@ -23,8 +32,15 @@ test("the checks notice each sabotage", async () => {
     "ignored-outage": /was allowed while D1 was unreachable/,
     "dropped-kv-write": /^KV has not converged/,
   };
-  const failures = await runWave(Object.keys(noticed).map((sabotage) => ({ seed: 19, sabotage })), {}, 2);
+  const failures = await runWave(
+    Object.keys(noticed).map((sabotage) => ({ seed: 19, sabotage })),
+    {},
+    2,
+  );
   for (const [sabotage, problem] of Object.entries(noticed)) {
-    assert.match(failures.find(({ site }) => site === `${sabotage}-19`)?.problem ?? `${sabotage} went unnoticed`, problem);
+    assert.match(
+      failures.find(({ site }) => site === `${sabotage}-19`)?.problem ?? `${sabotage} went unnoticed`,
+      problem,
+    );
   }
 });

@@ -5,8 +5,11 @@ import { runWave, type Tally } from "./support/wave.ts";
 
 const RUNS_AT_ONCE = 50;
 
-const { values } = parseArgs({ options: { runs: { type: "string", default: "1000" }, seed: { type: "string", default: "1" } } });
-if (!/^[1-9]\d*$/.test(values.runs) || !/^\d+$/.test(values.seed)) throw new Error("--runs and --seed take whole numbers");
+const { values } = parseArgs({
+  options: { runs: { type: "string", default: "1000" }, seed: { type: "string", default: "1" } },
+});
+if (!/^[1-9]\d*$/.test(values.runs) || !/^\d+$/.test(values.seed))
+  throw new Error("--runs and --seed take whole numbers");
 const plans = Array.from({ length: Number(values.runs) }, (_, index) => ({ seed: Number(values.seed) + index }));
 
 const tally: Tally = {};

@@ -34,7 +34,12 @@ export function written(model: Model, paths: string[], word: string): Model {
 }
 
 export function published(model: Model, paths: string[]): Model {
-  return changed(model, paths, ({ version, title, body }) => ({ version, title, body, live: { version, title, body } }));
+  return changed(model, paths, ({ version, title, body }) => ({
+    version,
+    title,
+    body,
+    live: { version, title, body },
+  }));
 }
 
 export function unpublished(model: Model, paths: string[]): Model {
@@ -42,7 +47,9 @@ export function unpublished(model: Model, paths: string[]): Model {
 }
 
 export function sourcesOf(model: Model, paths: string[]): Sources {
-  return Object.fromEntries(paths.map((path) => [path, `---\ntitle: ${model[path].title}\n---\n${model[path].body}\n`]));
+  return Object.fromEntries(
+    paths.map((path) => [path, `---\ntitle: ${model[path].title}\n---\n${model[path].body}\n`]),
+  );
 }
 
 /** As much of the model as `list_content` shows. */
@@ -51,6 +58,8 @@ export function outline(model: Model): string {
 }
 
 export function outlineOf(items: { path: string; version: number; title: string; live_version?: number }[]): string {
-  const lines = items.map(({ path, version, title, live_version }) => `${path} v${version} "${title}" live ${live_version ?? "-"}`);
+  const lines = items.map(
+    ({ path, version, title, live_version }) => `${path} v${version} "${title}" live ${live_version ?? "-"}`,
+  );
   return lines.toSorted().join("; ");
 }

@@ -27,13 +27,27 @@ export interface Plan {
 
 type Send = (fault?: Fault) => Promise<Reply>;
 
-const ACTIONS = ["edit", "edit", "create", "plan", "publish", "publish", "unpublish", "import", "import", "refresh", "refresh", "read"] as const;
+const ACTIONS = [
+  "edit",
+  "edit",
+  "create",
+  "plan",
+  "publish",
+  "publish",
+  "unpublish",
+  "import",
+  "import",
+  "refresh",
+  "refresh",
+  "read",
+] as const;
 const EDITED = ["a.md", "b.md"];
 const IMPORTED = ["x.md", "y.md"];
 /** One run in this many kills workerd, under all the runs that share it. */
 const KILLS_EVERY = 20;
 /** Each doubles the job's wait. */
 const MOST_KV_FAILURES = 2;
+const EVICTION_MILLISECONDS = 500;
 
 export class Run {
   readonly site: Site;
@@ -70,7 +84,9 @@ export class Run {
   }
 
   async act(): Promise<void> {
-    const actions = ACTIONS.map((action) => ({ action, place: this.#random.next() })).toSorted((a, b) => a.place - b.place);
+    const actions = ACTIONS.map((action) => ({ action, place: this.#random.next() })).toSorted(
+      (a, b) => a.place - b.place,
+    );
     const killStep = this.#plan.seed % KILLS_EVERY === 0 ? this.#random.between(0, actions.length - 1) : undefined;
     this.#kvFailuresLeft = MOST_KV_FAILURES;
     for (const [step, { action }] of actions.entries()) {
@@ -91,7 +107,8 @@ export class Run {
   }
 
   kvFault(): Fault | undefined {
-    if (this.#plan.sabotage === "dropped-kv-write") return { part: "KV", kind: "drop", when: "before", milliseconds: 0 };
+    if (this.#plan.sabotage === "dropped-kv-write")
+      return { part: "KV", kind: "drop", when: "before", milliseconds: 0 };
     if (this.#kvFailuresLeft === 0 || this.#kvRandom.next() > 0.3) return undefined;
     const fault = drawFault(this.#kvRandom, "KV");
     if (fault.kind !== "delay") this.#kvFailuresLeft--;
@@ -104,7 +121,8 @@ export class Run {
     const editable = Object.keys(model).filter((path) => !IMPORTED.includes(path));
     const one = this.#random.pick(editable);
     const two = [one, this.#random.pick(editable.filter((path) => path !== one))];
-    const tool = (name: string, args: object, after: Model): Promise<any> => this.#change(name, after, (fault) => site.tool(name, args, fault));
+    const tool = (name: string, args: object, after: Model): Promise<any> =>
+      this.#change(name, after, (fault) => site.tool(name, args, fault));
     const edit = (path: string): object => ({
       id: this.#ids.get(path),
       expected_version: model[path].version,
@@ -130,12 +148,18 @@ export class Run {
         return this.#release("publish_content", { items }, published(model, two));
       }
       case "unpublish":
-        return this.#release("unpublish_content", { ids: two.map((path) => this.#ids.get(path)), reason: word }, unpublished(model, two));
+        return this.#release(
+          "unpublish_content",
+          { ids: two.map((path) => this.#ids.get(path)), reason: word },
+          unpublished(model, two),
+        );
       case "import": {
         const after = written(model, IMPORTED, word);
         const sources = sourcesOf(after, IMPORTED);
         await this.#change("import_pages", after, (fault) => site.import(sources, fault));
-        return this.#change("publish_import", published(after, IMPORTED), (fault) => site.publishImport(sources, fault));
+        return this.#change("publish_import", published(after, IMPORTED), (fault) =>
+          site.publishImport(sources, fault),
+        );
       }
       case "refresh":
         this.#refreshes++;
@@ -144,8 +168,11 @@ export class Run {
   }
 
   async #release(name: string, args: object, after: Model): Promise<void> {
-    const asked = await this.#change(name, this.#needsPerson ? this.#model : after, (fault) => this.site.tool(name, args, fault));
-    if (!asked.confirm_url) return assert.equal(outline(this.#model), outline(after), `${name} neither acted nor asked`);
+    const asked = await this.#change(name, this.#needsPerson ? this.#model : after, (fault) =>
+      this.site.tool(name, args, fault),
+    );
+    if (!asked.confirm_url)
+      return assert.equal(outline(this.#model), outline(after), `${name} neither acted nor asked`);
     const page = await this.#read(() => this.site.open(asked.confirm_url));
     await this.#change("confirm", after, (fault) => this.site.confirm(page, fault));
   }
@@ -155,7 +182,9 @@ export class Run {
     // A refresh reaches no tenant.
     const parts = name === "refresh" ? (["D1"] as const) : (["D1", "call", "call", "Object"] as const);
     // The draws are the same however often a neighbour's kill makes this call fail.
-    const faults = [0.6, 0.3].map((odds) => (this.#random.next() < odds ? drawFault(this.#random, this.#random.pick(parts)) : undefined));
+    const faults = [0.6, 0.3].map((odds) =>
+      this.#random.next() < odds ? drawFault(this.#random, this.#random.pick(parts)) : undefined,
+    );
     const [evicts, moment] = [this.#random.next() < 0.1, this.#random.next()];
     for (let attempt = 0; ; attempt++) {
       assert.ok(attempt < 10, `${name} keeps failing, with no fault`);
@@ -169,8 +198,12 @@ export class Run {
       const possible = reply.code === "ok" ? [after] : isOutage ? [this.#model] : [this.#model, after];
       const seen = await this.#observe();
       const found = possible.find((model) => outline(model) === seen);
-      assert.ok(found, `after ${name} (${reply.code}) the site has\n  ${seen}\nand not\n  ${possible.map(outline).join("\n  ")}`);
-      if (reply.code !== "ok") this.#stack.count(found === this.#model ? "unacknowledged, no change seen" : "unacknowledged, change made");
+      assert.ok(
+        found,
+        `after ${name} (${reply.code}) the site has\n  ${seen}\nand not\n  ${possible.map(outline).join("\n  ")}`,
+      );
+      if (reply.code !== "ok")
+        this.#stack.count(found === this.#model ? "unacknowledged, no change seen" : "unacknowledged, change made");
       this.#model = found;
       if (reply.code !== "ok") continue;
       this.#stack.count(`acknowledged ${name}`);
@@ -191,9 +224,16 @@ export class Run {
     const kills = this.#mustKill;
     if (!kills && !evicts) return;
     await sleep(moment * this.#lastCallMilliseconds);
-    if (!(await (kills ? this.#stack.kill() : this.#stack.evict(this.site.name)))) return;
-    this.#mustKill = false;
-    this.#record(kills ? "workerd killed" : "Object evicted");
+    if (!kills) {
+      // An eviction waits for the Object to be idle, which can take half a minute. The run goes on meanwhile.
+      const evicted = this.#stack
+        .evict(this.site.name)
+        .then((wasRunning) => wasRunning && this.#record("Object evicted"));
+      await Promise.race([evicted, sleep(EVICTION_MILLISECONDS)]);
+    } else if (await this.#stack.kill()) {
+      this.#mustKill = false;
+      this.#record("workerd killed");
+    }
   }
 
   #note({ part, kind, when }: Fault): void {
@@ -222,8 +262,11 @@ export class Run {
   }
 
   async #checkPublicCopy(): Promise<void> {
-    const live = Object.entries(this.#model).flatMap(([path, page]) => (page.live ? [{ id: this.#ids.get(path), ...page.live }] : []));
-    const titles = (pages: { id?: string; title: string }[]): string[] => pages.map(({ id, title }) => `${id} ${title}`).toSorted();
+    const live = Object.entries(this.#model).flatMap(([path, page]) =>
+      page.live ? [{ id: this.#ids.get(path), ...page.live }] : [],
+    );
+    const titles = (pages: { id?: string; title: string }[]): string[] =>
+      pages.map(({ id, title }) => `${id} ${title}`).toSorted();
     const ask = async (name: string, args?: object): Promise<any> => {
       const reply = await this.site.publicTool(name, args);
       return reply.result ?? assert.fail(`KV has not converged: ${reply.detail}`);
@@ -241,7 +284,17 @@ function isPassing({ code }: Reply): boolean {
 }
 
 function drawFault(random: Random, part: Fault["part"]): Fault {
-  const kinds = { D1: ["fail", "fail", "delay"], call: ["fail", "fail", "delay"], Object: ["abort"], KV: ["fail", "fail", "delay", "abort"] } as const;
+  const kinds = {
+    D1: ["fail", "fail", "delay"],
+    call: ["fail", "fail", "delay"],
+    Object: ["abort"],
+    KV: ["fail", "fail", "delay", "abort"],
+  } as const;
   const kind = random.pick<Fault["kind"]>(kinds[part]);
-  return { part, kind, when: random.pick(["before", "after"]), milliseconds: kind === "delay" ? random.between(1, 200) : 0 };
+  return {
+    part,
+    kind,
+    when: random.pick(["before", "after"]),
+    milliseconds: kind === "delay" ? random.between(1, 200) : 0,
+  };
 }

@@ -5,12 +5,16 @@ import gateway from "./gateway.js";
 /** Each gets a call's body, and a way to pass a body on. It returns nothing for a call that it leaves alone. */
 const SABOTAGES = {
   "dropped-edit": ({ id, params }) => {
-    if (params?.name === "edit_content") return Response.json({ jsonrpc: "2.0", id, result: { structuredContent: {} } });
+    if (params?.name === "edit_content")
+      return Response.json({ jsonrpc: "2.0", id, result: { structuredContent: {} } });
   },
   "repeated-edit": async (call, pass) => {
     if (call.params?.name !== "edit_content") return;
     const [first, edit] = [await pass(call), call.params.arguments];
-    Object.assign(edit, { expected_version: edit.expected_version + 1, idempotency_key: `${edit.idempotency_key}-again` });
+    Object.assign(edit, {
+      expected_version: edit.expected_version + 1,
+      idempotency_key: `${edit.idempotency_key}-again`,
+    });
     await pass(call);
     return first;
   },
@@ -27,8 +31,16 @@ export default {
     const sabotage = SABOTAGES[/\/sites\/([a-z-]+)-\d+\/mcp$/.exec(request.url)?.[1]];
     if (!sabotage) return gateway.fetch(request, env, context);
     const pass = (call, changes) => {
-      const headers = { authorization: request.headers.get("authorization"), fault: request.headers.get("fault"), ...changes };
-      return gateway.fetch(new Request(request.url, { method: "POST", headers, body: JSON.stringify(call) }), env, context);
+      const headers = {
+        authorization: request.headers.get("authorization"),
+        fault: request.headers.get("fault"),
+        ...changes,
+      };
+      return gateway.fetch(
+        new Request(request.url, { method: "POST", headers, body: JSON.stringify(call) }),
+        env,
+        context,
+      );
     };
     const call = await request.json();
     return (await sabotage(call, pass)) ?? pass(call);

@@ -96,7 +96,11 @@ export class Site {
 
   /** The limiter tells visitors apart by `address`. */
   publicTool(name: string, args: object = {}, address: string = "192.0.2.1"): Promise<Reply> {
-    const init = { method: "POST", headers: { "cf-connecting-ip": address }, body: JSON.stringify(toolCall(name, args)) };
+    const init = {
+      method: "POST",
+      headers: { "cf-connecting-ip": address },
+      body: JSON.stringify(toolCall(name, args)),
+    };
     return replyTo(send(`${this.#owner.installation.publicOrigin}/sites/${this.name}/mcp`, init));
   }
 
@@ -106,27 +110,43 @@ export class Site {
   }
 
   publishImport(sources: Sources, fault?: Fault): Promise<Reply> {
-    const files = Object.entries(sources).map(([path, source]) => ({ path, digest: sha256(source), discoverable: true, live: true }));
+    const files = Object.entries(sources).map(([path, source]) => ({
+      path,
+      digest: sha256(source),
+      discoverable: true,
+      live: true,
+    }));
     return this.#deploy("publish_import", { files }, fault);
   }
 
   /** Later calls use the new tokens. */
   async refresh(fault?: Fault): Promise<Reply> {
     const { origin, metadata } = this.#owner.client;
-    const form = { grant_type: "refresh_token", refresh_token: this.#tokens.refresh_token, client_id: metadata.client_id };
-    const reply = await replyTo(send(`${origin}/token`, { method: "POST", headers: headersFor(fault), body: new URLSearchParams(form) }));
+    const form = {
+      grant_type: "refresh_token",
+      refresh_token: this.#tokens.refresh_token,
+      client_id: metadata.client_id,
+    };
+    const reply = await replyTo(
+      send(`${origin}/token`, { method: "POST", headers: headersFor(fault), body: new URLSearchParams(form) }),
+    );
     this.#tokens = reply.result ?? this.#tokens;
     return reply;
   }
 
   /** The result is the page. */
   open(url: string): Promise<Reply> {
-    return replyTo(this.#owner.browser.open(url).then((page) => ({ status: page.status, body: page.status === 200 ? page : page.html })));
+    return replyTo(
+      this.#owner.browser
+        .open(url)
+        .then((page) => ({ status: page.status, body: page.status === 200 ? page : page.html })),
+    );
   }
 
   confirm(page: Page, fault?: Fault): Promise<Reply> {
     const tab = new Browser("");
-    tab.fetch = (url, init) => this.#owner.browser.fetch(url, { ...init, headers: { ...init?.headers, ...headersFor(fault) } });
+    tab.fetch = (url, init) =>
+      this.#owner.browser.fetch(url, { ...init, headers: { ...init?.headers, ...headersFor(fault) } });
     // A second press is refused, with the news that the first one held.
     const asAnswer = ({ status, html }: Page): Pick<Answer, "status" | "body"> => ({
       status: html.includes("This request is done") ? 200 : status,

@@ -7,7 +7,9 @@ class FaultyWorkspace {
   constructor(state, env) {
     this.abort = () => state.abort("an injected fault");
     const write = async (key, body, work) => {
-      const fault = await (await env.KV_WATCHER.fetch(`http://watcher/?${new URLSearchParams({ key })}`, { method: "POST", body })).json();
+      const fault = await (
+        await env.KV_WATCHER.fetch(`http://watcher/?${new URLSearchParams({ key })}`, { method: "POST", body })
+      ).json();
       if (fault?.kind !== "drop") await suffer(fault ?? {}, work, this.abort);
     };
     const kv = env.PUBLIC_CONTENT;

@@ -39,9 +39,16 @@ export async function runWave(plans: Plan[], tally: Tally = {}, patienceSeconds?
   for (const run of plans.map((plan) => new Run(surroundings, plan))) runs.set(run.site.name, run);
 
   // Every site is made before the first kill, and checked after the last.
-  for (const stage of [(run: Run) => run.prepare(), (run: Run) => run.act(), (run: Run) => run.check(patienceSeconds)]) {
-    const fail = (run: Run, { message }: Error): unknown => failures.set(run, { site: run.site.name, problem: message, trace: run.trace });
-    await Promise.all([...runs.values()].map((run) => failures.has(run) || stage(run).catch((error) => fail(run, error))));
+  for (const stage of [
+    (run: Run) => run.prepare(),
+    (run: Run) => run.act(),
+    (run: Run) => run.check(patienceSeconds),
+  ]) {
+    const fail = (run: Run, { message }: Error): unknown =>
+      failures.set(run, { site: run.site.name, problem: message, trace: run.trace });
+    await Promise.all(
+      [...runs.values()].map((run) => failures.has(run) || stage(run).catch((error) => fail(run, error))),
+    );
   }
   return [...failures.values()];
 }
@@ -63,9 +70,15 @@ async function surroundingsOf(bench: Workbench, tally: Tally): Promise<Surroundi
       isRestarting = false;
       return true;
     },
-    evict: (tenant) => bench.evict(tenant).then(() => true, () => false),
+    evict: (tenant) =>
+      bench.evict(tenant).then(
+        () => true,
+        () => false,
+      ),
     async refreshes(site) {
-      const statement = (await bench.d1()).prepare("SELECT generation - 1 AS refreshes FROM oauth_grants WHERE site = ?");
+      const statement = (await bench.d1()).prepare(
+        "SELECT generation - 1 AS refreshes FROM oauth_grants WHERE site = ?",
+      );
       return (await statement.bind(site).first("refreshes")) as number;
     },
   };
