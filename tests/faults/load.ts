@@ -54,6 +54,8 @@ const heaps = await Promise.all(
 
 const phases: Phase[] = [];
 const problems = new Set<string>();
+/** Calls that carry the fault. */
+const failures = { begun: 0, ended: 0 };
 let isOver = false;
 
 begin("calm");
@@ -97,11 +99,13 @@ async function work(client: LoadClient): Promise<void> {
   while (isRunning()) {
     const [phase, started] = [phases.at(-1)!, performance.now()];
     const fault = client.site === failing && phase.name === "failure" ? FAILURE : undefined;
+    if (fault) failures.begun++;
+    const endedBefore = failures.ended;
     const { reply, isPublic } = await client.next(fault);
+    if (fault) failures.ended++;
     if (others.includes(client.site)) phase.milliseconds.push(performance.now() - started);
-    // Resetting an Object also ends the calls that it had from the phases on either side.
-    const mayFail =
-      client.site === failing && !isPublic && [phase, phases.at(-1)!].some(({ name }) => name === "failure");
+    // Resetting an Object ends every call that it has, even one from the phase before or after.
+    const mayFail = client.site === failing && !isPublic && failures.begun > endedBefore;
     record(phase, client.site, isPublic ? "public" : "private", reply, [
       (isPublic || client.site === flooded) && "QUOTA_EXCEEDED",
       mayFail && "UNAVAILABLE",
