@@ -1,5 +1,6 @@
 // The load run. docs/reliability.md says what it does.
 
+import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { residentMegabytes, wasmMegabytes, withMeters } from "../bench/memory.ts";
@@ -70,8 +71,10 @@ process.exitCode = problems.size === 0 ? 0 : 1;
 async function create(site: Site): Promise<void> {
   // One person stands in for all of a tenant's editors, so only the flooded tenant keeps the usual quota.
   const limits = site === flooded ? {} : { calls_per_minute: 1_000_000 };
-  await site.create(pagesFor(), { actions: { publish: "client" }, limits });
-  await eventually(async () => resultOf(await site.publicTool("list_pages")));
+  const pages = pagesFor();
+  await site.create(pages, { actions: { publish: "client" }, limits });
+  const listed = async (): Promise<number> => resultOf(await site.publicTool("list_pages")).total;
+  await eventually(async () => assert.equal(await listed(), Object.keys(pages).length));
 }
 
 function begin(name: Phase["name"]): void {
