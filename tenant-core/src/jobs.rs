@@ -45,11 +45,13 @@ pub enum Job {
 }
 
 impl Job {
-    /// Makes sure that the job runs no later than `due`.
+    /// Makes sure that the job runs no later than `due`. Each ask brings an attempt forward, so a run of
+    /// asks during a short outage must not leave the job with a long wait.
     pub fn queue(&self, db: &Db, due: Timestamp) -> Result<()> {
         db.run(
             "INSERT INTO jobs (job, due_at) VALUES (?, ?)
-             ON CONFLICT DO UPDATE SET due_at = min(due_at, excluded.due_at), asked = asked + 1",
+             ON CONFLICT DO UPDATE SET due_at = min(due_at, excluded.due_at), asked = asked + 1,
+                 attempts = min(attempts, 2)",
             params![self, due.as_millisecond()],
         )
     }

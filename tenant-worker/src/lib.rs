@@ -62,8 +62,9 @@ impl DurableObject for TenantWorkspace {
 
     async fn alarm(&self) -> Result<Response> {
         let tenant = self.tenant.as_ref().ok_or("the tenant's Worker is not configured yet")?;
-        tenant.run_due_jobs(&Kv::new(&self.env)).await.map_err(|error| error.to_string())?;
+        let result = tenant.run_due_jobs(&Kv::new(&self.env)).await;
         self.alarm.set(None);
+        result.map_err(|error| error.to_string())?;
         self.set_alarm(tenant).await?;
         Response::empty()
     }
@@ -73,9 +74,9 @@ impl TenantWorkspace {
     async fn set_alarm(&self, tenant: &Tenant) -> Result<()> {
         let due = tenant.next_job_at().map_err(|error| error.to_string())?;
         if let Some(due) = due.filter(|&due| self.alarm.get() != Some(due)) {
-            self.storage
-                .set_alarm(ScheduledTime::new(js_sys::Date::new(&(due.as_millisecond() as f64).into())))
-                .await?;
+            // An overdue time may be that of an alarm which the runtime is itself waiting to retry.
+            let time = (due.as_millisecond() as f64).max(js_sys::Date::now());
+            self.storage.set_alarm(ScheduledTime::new(js_sys::Date::new(&time.into()))).await?;
             self.alarm.set(Some(due));
         }
         Ok(())

@@ -39,6 +39,19 @@ fn a_request_that_was_waiting_does_not_serve_what_another_has_seen_unpublished()
     assert_eq!(isolate.fetch(&id(&network.world, 1)).unwrap_err().code, Code::NotFound);
 }
 
+#[test]
+fn publishes_during_a_short_outage_do_not_lengthen_the_wait_after_it() {
+    let network = Network::settled(&posts(3, 1), 0);
+    network.write_failures.set(100);
+    for round in 0..10 {
+        republish(&network.world, 0, &format!("Round {round}."));
+        network.wait(1);
+    }
+    network.write_failures.set(0);
+    network.wait(10);
+    assert!(!network.is_pending());
+}
+
 const PAGES: u64 = 12;
 
 /// Random publishes and unpublishes, in bursts and lulls, under a KV that is up to two minutes behind.
