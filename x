@@ -129,7 +129,7 @@ prepare() { # npm's hook, through which a git URL is installed
   fi
   [ "${npm_config_ignore_scripts:-}" != true ] || return 0 # npm 10 runs this hook regardless
   # An install in the checkout itself wants only the dependencies.
-  if [ "$npm_command" != pack ] && [ "${npm_config_global:-}" != true ] && [ "$INIT_CWD" -ef "$root" ]; then
+  if [ "${npm_command:-}" != pack ] && [ "${npm_config_global:-}" != true ] && [ "$INIT_CWD" -ef "$root" ]; then
     return
   fi
   set_up
