@@ -95,7 +95,7 @@ const replacing = (expected_version: number, old: string, text: string) => ({
 });
 await agent.call("edit_content", {
   ...replacing(1, "Opening", hide("an old draft")),
-  idempotency_key: hide("an idempotency key"),
+  idempotency_key: marker(secrets, "an idempotency key"),
 });
 const edit = [replacing(2, hidden["an old draft"], show("a published edit"))];
 const { plan_id, digest } = await agent.call("create_plan", {
