@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use shared::ids::FieldName;
 
-use crate::front_matter::{self, FrontMatter, Syntax};
+use crate::front_matter::{self, Fields, FrontMatter, Syntax};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -17,13 +17,13 @@ pub struct Page<'a> {
     source: &'a str,
     front_matter: Option<FrontMatter>,
     body_start: usize,
-    fields: Map<String, Value>,
+    fields: Fields,
 }
 
 impl<'a> Page<'a> {
     pub fn parse(source: &'a str) -> Result<Self, SourceError> {
         let (front_matter, body_start) = front_matter::locate(source)?;
-        let fields = front_matter.as_ref().map_or_else(|| Ok(Map::new()), |found| found.read(source))?;
+        let fields = front_matter.as_ref().map_or_else(|| Ok(Fields::default()), |found| found.read(source))?;
         Ok(Self { source, front_matter, body_start, fields })
     }
 
@@ -105,7 +105,7 @@ impl<'a> Page<'a> {
             };
         };
         let key = self.key_of(name).unwrap_or(name);
-        let mut expected = self.fields.clone();
+        let mut expected = self.fields().clone();
         let before = match value {
             Some(value) => expected.insert(key.to_owned(), value.clone()),
             None => expected.remove(key),
@@ -117,7 +117,7 @@ impl<'a> Page<'a> {
         front_matter
             .assign(self.source, key, value, is_bare, self.line_end())
             .filter(|edited| {
-                Page::parse(edited).is_ok_and(|page| page.fields == expected && page.body() == self.body())
+                Page::parse(edited).is_ok_and(|page| *page.fields == expected && page.body() == self.body())
             })
             .ok_or_else(|| SourceError {
                 line: 1,

@@ -20,6 +20,7 @@ pub mod paging;
 pub mod plugin;
 pub mod policy;
 pub mod reading;
+pub mod recent;
 pub mod refusal;
 pub mod spreadsheet;
 pub mod tools;

@@ -5,12 +5,14 @@ mod tests;
 mod toml;
 mod yaml;
 
-use std::ops::Range;
+use std::{ops::Range, rc::Rc};
 
 use serde_json::{Map, Value};
-use shared::ids::FieldName;
+use shared::{ids::FieldName, recent::Recent};
 
 use crate::SourceError;
+
+pub type Fields = Rc<Map<String, Value>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
@@ -24,6 +26,13 @@ impl Syntax {
             Self::Yaml => "---",
             Self::Toml => "+++",
         }
+    }
+
+    fn read(self, text: &str) -> Result<Fields, SourceError> {
+        Ok(Rc::new(match self {
+            Self::Yaml => yaml::read(text)?,
+            Self::Toml => toml::read(text)?,
+        }))
     }
 
     fn opened_by(line: &str) -> Option<Self> {
@@ -97,12 +106,12 @@ pub fn locate(source: &str) -> Result<(Option<FrontMatter>, usize), SourceError>
 }
 
 impl FrontMatter {
-    pub fn read(&self, source: &str) -> Result<Map<String, Value>, SourceError> {
-        let text = &source[self.span.clone()];
-        let fields = match self.syntax {
-            Syntax::Yaml => yaml::read(text),
-            Syntax::Toml => toml::read(text),
-        };
+    pub fn read(&self, source: &str) -> Result<Fields, SourceError> {
+        thread_local! {
+            /// Each step of a command reads the page for itself.
+            static RECENT: Recent<Syntax, Result<Fields, SourceError>> = Recent::default();
+        }
+        let fields = RECENT.with(|recent| recent.get(self.syntax, &source[self.span.clone()], Syntax::read));
         fields.map_err(|error| SourceError { line: line_at(source, self.span.start) + error.line - 1, ..error })
     }
 

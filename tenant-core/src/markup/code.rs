@@ -12,7 +12,7 @@ pub enum Code {
     Structure,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Fragment {
     pub kind: Code,
     /// What makes it this code and no other.

@@ -15,7 +15,7 @@ use std::{
 };
 
 use page_source::Dialect;
-use shared::policy::Generator;
+use shared::{policy::Generator, recent::Recent};
 
 pub use code::{Code, DISPLACED, Fragment, changed_code};
 
@@ -24,6 +24,14 @@ const DEEPEST_NESTING: usize = 200;
 
 /// Reads Markdown or MDX.
 pub fn scan(dialect: Dialect, text: &str) -> Scan {
+    thread_local! {
+        /// A change is read for its code, and again for its links.
+        static RECENT: Recent<Dialect, Scan> = Recent::default();
+    }
+    RECENT.with(|recent| recent.get(dialect, text, scan_afresh))
+}
+
+fn scan_afresh(dialect: Dialect, text: &str) -> Scan {
     let mut scan = Scan::default();
     if dialect.is_mdx && nesting(text) > DEEPEST_NESTING {
         scan.add_code(Code::Structure, text, 0..text.len());
@@ -65,7 +73,7 @@ pub fn faults(dialect: Dialect, text: &str) -> Vec<(usize, String)> {
     [templates::faults(dialect, text), markdown::faults(dialect, text)].concat()
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scan {
     pub code: Vec<Fragment>,
     pub links: Vec<Link>,
@@ -77,6 +85,7 @@ pub struct Scan {
     pub written_links: Vec<Range<usize>>,
 }
 
+#[derive(Clone)]
 pub struct Link {
     pub target: String,
     /// What a reader follows, or what stands for the picture.
