@@ -55,9 +55,17 @@ impl Item {
         )
     }
 
+    /// Nearly every call starts here, so it spares SQLite the list of types.
+    fn readable_with_id(permit: &Permit, id: &str) -> Result<Option<Self>> {
+        let sql = format!("SELECT {} FROM items WHERE site = ? AND id = ?", Self::COLUMNS);
+        let item: Option<Self> = permit.db.row(&sql, params![permit.site, id])?;
+        Ok(item
+            .filter(|item| item.type_name.as_ref().is_some_and(|name| readable_types(permit.policy).contains(&name))))
+    }
+
     /// An item that agents may not read is not found, exactly like one that doesn't exist.
     pub fn load(permit: &Permit, id: &ItemId) -> Result<Self> {
-        match Self::readable(permit, "id = ?3", params![id])?.pop() {
+        match Self::readable_with_id(permit, id.as_str())? {
             Some(item) => Ok(item),
             None => refuse!(NotFound, "no page has the id {id}. Find it with search or list_content"),
         }
@@ -73,8 +81,8 @@ impl Item {
 
     /// Finds a readable item by its id, its file's path or its URL.
     pub fn find(permit: &Permit, name: &str) -> Result<Self> {
-        let mut found = Self::readable(permit, "id = ?3", params![name])?;
-        if found.is_empty() {
+        let mut found = Self::readable_with_id(permit, name)?;
+        if found.is_none() {
             let key = match Self::key_at_path(permit, name)? {
                 Some(key) => Some(key),
                 None if name.contains('/') => {
@@ -82,9 +90,9 @@ impl Item {
                 }
                 None => None,
             };
-            found = Self::readable(permit, "key = ?3", params![key])?;
+            found = Self::readable(permit, "key = ?3", params![key])?.pop();
         }
-        match found.pop() {
+        match found {
             Some(item) => Ok(item),
             None => refuse!(NotFound, "no page has that id, path or URL. Find it with search or list_content"),
         }

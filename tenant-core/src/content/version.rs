@@ -155,11 +155,13 @@ impl<'a> NewVersion<'a> {
                 permit.db.run("INSERT INTO paths VALUES (?, ?, ?)", claim)?;
             }
         }
-        permit.db.value(
-            "INSERT INTO versions VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM versions WHERE item = +?1),
-                 ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) RETURNING number",
+        let number: u32 =
+            permit.db.value("SELECT coalesce(max(number), 0) + 1 FROM versions WHERE item = +?", params![item])?;
+        permit.db.run(
+            "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 item,
+                number,
                 permit.site,
                 self.parents,
                 self.origin,
@@ -172,7 +174,8 @@ impl<'a> NewVersion<'a> {
                 Digest::of(source),
                 source,
             ],
-        )
+        )?;
+        Ok(number)
     }
 }
 
@@ -198,7 +201,7 @@ pub fn describe_draft(db: &Db, site: &SiteName, policy: &Policy, item: i64, text
 }
 
 fn index_later(db: &Db, site: &SiteName, item: i64, now: Timestamp) -> Result<()> {
-    if db.exists("INSERT OR IGNORE INTO unindexed_drafts VALUES (?, ?) RETURNING 1", params![site, item])? {
+    if db.writes("INSERT OR IGNORE INTO unindexed_drafts VALUES (?, ?)", params![site, item])? {
         Job::IndexDrafts { site: site.clone() }.queue(db, now + INDEX_DELAY)?;
     }
     Ok(())

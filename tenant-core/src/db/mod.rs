@@ -1,4 +1,4 @@
-//! The tenant's SQLite database, behind the two calls that a Durable Object offers.
+//! The tenant's SQLite database, behind the few calls that a Durable Object offers.
 //!
 //! Its SQLite plans a statement anew on each run if a parameter meets only the start of an index.
 //! On the path of every call, such a parameter is written `+?`, which hides its value from the planner.
@@ -37,6 +37,8 @@ impl<'a> From<&'a Value> for Cell<'a> {
 pub trait Sqlite {
     /// Runs one statement. Each cell of the result is null, a number or a string.
     fn query(&self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Value>>, String>;
+    /// Runs one statement that returns nothing, and says whether it wrote any row.
+    fn execute(&self, sql: &str, parameters: &[Cell]) -> Result<bool, String>;
     /// Runs several statements, without parameters.
     fn script(&self, sql: &str) -> Result<(), String>;
     /// Keeps what `body` wrote if it returns true, and else rolls it back. Transactions nest.
@@ -57,7 +59,12 @@ impl Db {
     }
 
     pub fn run(&self, sql: &str, parameters: &[Value]) -> Result<()> {
-        self.cells(sql, parameters).map(drop)
+        self.writes(sql, parameters).map(drop)
+    }
+
+    /// Whether the statement wrote any row. `RETURNING` would build a table to tell.
+    pub fn writes(&self, sql: &str, parameters: &[Value]) -> Result<bool> {
+        self.0.execute(sql, &bound(parameters)).map_err(Error::Fault)
     }
 
     /// Reads each row into a tuple or a struct, column by column.
@@ -98,8 +105,12 @@ impl Db {
     }
 
     fn cells(&self, sql: &str, parameters: &[Value]) -> Result<Vec<Vec<Value>>> {
-        self.0.query(sql, &parameters.iter().map(Cell::from).collect::<Vec<_>>()).map_err(Error::Fault)
+        self.0.query(sql, &bound(parameters)).map_err(Error::Fault)
     }
+}
+
+fn bound(parameters: &[Value]) -> Vec<Cell<'_>> {
+    parameters.iter().map(Cell::from).collect()
 }
 
 /// For `deserialize_with`: a column that holds 0 or 1.

@@ -107,10 +107,13 @@ fn replaced(permit: &Permit, content_type: &ContentType, text: &Text, replacemen
     };
     let in_files_line_ends = |text: &str| with_line_ends_of(value, text);
     let (span, new) = match old {
-        Some(old) if value[scope.clone()].contains(&in_files_line_ends(old)) => {
-            (only_match(value, scope, &in_files_line_ends(old))?, in_files_line_ends(new))
-        }
-        Some(old) => (only_match(value, scope, old)?, new.clone()),
+        Some(old) => match in_files_line_ends(old) {
+            // A file can mix its line ends.
+            adapted if adapted != *old && !value[scope.clone()].contains(&adapted) => {
+                (only_match(value, scope, old)?, new.clone())
+            }
+            adapted => (only_match(value, scope, &adapted)?, in_files_line_ends(new)),
+        },
         // The blank lines before the next heading stay, so that it is still a heading.
         None => (scope.start..scope.start + value[scope].trim_end().len(), in_files_line_ends(new.trim_end())),
     };

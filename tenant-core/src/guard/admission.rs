@@ -16,8 +16,8 @@ use crate::{
 };
 
 pub fn spend(db: &Db, grant: &DispatchGrant) -> Result<()> {
-    let insert = "INSERT INTO spent_grants VALUES (? * 1000, ?) ON CONFLICT DO NOTHING RETURNING 1";
-    if !db.exists(insert, params![grant.expires, grant.id])? {
+    let insert = "INSERT INTO spent_grants VALUES (? * 1000, ?) ON CONFLICT DO NOTHING";
+    if !db.writes(insert, params![grant.expires, grant.id])? {
         refuse!(Unauthenticated, "the grant has been used");
     }
     Ok(())

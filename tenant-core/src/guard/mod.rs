@@ -9,6 +9,8 @@ mod protected;
 pub mod requests;
 mod route;
 
+use std::rc::Rc;
+
 use jiff::Timestamp;
 use serde::Serialize;
 use shared::{
@@ -19,6 +21,7 @@ use shared::{
     ids::SiteName,
     out_of_line,
     policy::Policy,
+    recent::Recent,
     refusal::{Refusal, parse_arguments},
 };
 
@@ -170,14 +173,16 @@ fn decide(permit: &Permit, grant: &DispatchGrant, arguments: &str) -> Result<Ans
 }
 
 /// A site that has had no policy applied has the empty one, which allows nothing.
-pub fn load_policy(db: &Db, site: &SiteName) -> Result<Policy> {
-    match db.row::<(String,)>("SELECT policy FROM sites WHERE name = ?", params![site])? {
-        Some((policy,)) => Ok(serde_json::from_str(&policy)?),
-        None => {
-            db.run("INSERT INTO sites VALUES (?, '{}')", params![site])?;
-            Ok(Policy::default())
-        }
+pub fn load_policy(db: &Db, site: &SiteName) -> Result<Rc<Policy>> {
+    thread_local! {
+        static RECENT: Recent<(), Option<Rc<Policy>>> = Recent::default();
     }
+    let Some((json,)) = db.row::<(String,)>("SELECT policy FROM sites WHERE name = ?", params![site])? else {
+        db.run("INSERT INTO sites VALUES (?, '{}')", params![site])?;
+        return Ok(Rc::default());
+    };
+    let policy = RECENT.with(|recent| recent.get((), &json, |(), json| serde_json::from_str(json).ok().map(Rc::new)));
+    policy.ok_or_else(|| Error::fault("the stored policy cannot be read"))
 }
 
 /// An unguessable id of `LENGTH` letters and digits, five bits to each.

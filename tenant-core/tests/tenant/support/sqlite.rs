@@ -42,6 +42,12 @@ impl Sqlite for Memory {
         run().map_err(|error| error.to_string()).inspect_err(|error| eprintln!("{error}: {sql}"))
     }
 
+    fn execute(&self, sql: &str, parameters: &[Cell]) -> Result<bool, String> {
+        let before = self.0.total_changes();
+        assert_eq!(self.query(sql, parameters)?.len(), 0, "a Durable Object would leave this unfinished: {sql}");
+        Ok(self.0.total_changes() > before)
+    }
+
     fn script(&self, sql: &str) -> Result<(), String> {
         self.0.execute_batch(sql).map_err(|error| error.to_string())
     }
