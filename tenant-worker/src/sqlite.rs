@@ -3,15 +3,15 @@
 use serde_json::Value;
 use tenant_core::db::{Cell, Sqlite};
 use wasm_bindgen::prelude::*;
-use worker::{
-    Storage,
-    js_sys::{self, Array},
-};
+use worker::js_sys::{self, Array, Promise};
 
 // The `worker` crate lacks `transactionSync`, and its cursors let exceptions unwind through Rust.
 #[wasm_bindgen]
 extern "C" {
-    type ObjectStorage;
+    #[derive(Clone)]
+    pub type ObjectStorage;
+    #[wasm_bindgen(method, catch, js_name = setAlarm)]
+    pub fn set_alarm(this: &ObjectStorage, milliseconds: f64) -> Result<Promise, JsValue>;
     #[wasm_bindgen(method, getter)]
     fn sql(this: &ObjectStorage) -> SqlStorage;
     #[wasm_bindgen(method, catch, js_name = transactionSync)]
@@ -24,6 +24,8 @@ extern "C" {
     type Cursor;
     #[wasm_bindgen(method, catch)]
     fn raw(this: &Cursor) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, getter, js_name = rowsWritten)]
+    fn rows_written(this: &Cursor) -> f64;
 
     #[wasm_bindgen(catch, js_namespace = Array, js_name = from)]
     fn collect(rows: &JsValue) -> Result<Array, JsValue>;
@@ -35,17 +37,24 @@ pub struct ObjectSqlite {
 }
 
 impl ObjectSqlite {
-    pub fn new(storage: &Storage) -> Self {
-        let storage: ObjectStorage = JsValue::from(storage.as_raw()).unchecked_into();
-        Self { sql: storage.sql(), storage }
+    pub fn new(storage: &ObjectStorage) -> Self {
+        Self { sql: storage.sql(), storage: storage.clone() }
+    }
+
+    /// Runs the statement as far as its first row.
+    fn start(&self, sql: &str, parameters: &[Cell]) -> Result<Cursor, JsValue> {
+        self.sql.exec(sql, &parameters.iter().map(to_js).collect())
     }
 }
 
 impl Sqlite for ObjectSqlite {
     fn query(&self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Value>>, String> {
-        let parameters = parameters.iter().map(to_js).collect();
-        let rows = self.sql.exec(sql, &parameters).and_then(|cursor| collect(&cursor.raw()?)).map_err(message)?;
+        let rows = self.start(sql, parameters).and_then(|cursor| collect(&cursor.raw()?)).map_err(message)?;
         Ok(rows.iter().map(|row| row.unchecked_into::<Array>().iter().map(from_js).collect()).collect())
+    }
+
+    fn execute(&self, sql: &str, parameters: &[Cell]) -> Result<bool, String> {
+        Ok(self.start(sql, parameters).map_err(message)?.rows_written() > 0.0)
     }
 
     fn script(&self, sql: &str) -> Result<(), String> {

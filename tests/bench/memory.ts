@@ -26,7 +26,7 @@ import { TenantWorkspace } from "./worker.js";
 class Metered {
   constructor(state, env) { this.object = new TenantWorkspace(state, env); }
   fetch(request) { return this.object.fetch(request).finally(report); }
-  alarm() { return this.object.alarm().finally(report); }
+  alarm(info) { return this.object.alarm(info).finally(report); }
 }
 export { Metered as TenantWorkspace };
 export { default } from "./worker.js";`;

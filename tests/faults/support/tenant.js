@@ -27,8 +27,8 @@ class FaultyWorkspace {
     return suffer(JSON.parse(request.headers.get("fault")) ?? {}, () => this.object.fetch(request), this.abort);
   }
 
-  alarm() {
-    return this.object.alarm();
+  alarm(info) {
+    return this.object.alarm(info);
   }
 }
 
