@@ -55,7 +55,9 @@ impl<'a> Permit<'a> {
         Err(match serde_json::from_str::<Refusal>(&body) {
             // A grant that the tenant doesn't trust is our fault, and signing in again won't mend it.
             Ok(refusal) if refusal.code != Code::Unauthenticated => refusal,
-            _ => unavailable(TENANT)(Fault(format!("the tenant answered {status}"))),
+            // Such a message is a fixed sentence, which tells an operator a wrong key from a wrong clock.
+            Ok(refusal) => unavailable(TENANT)(Fault(refusal.message)),
+            Err(_) => unavailable(TENANT)(Fault(format!("the tenant answered {status}"))),
         })
     }
 
