@@ -13,7 +13,7 @@ mod text;
 
 pub use self::{
     format::{BlobId, FORMAT, Generation, Manifest, SegmentBuilder, SegmentRef, SiteProfile, blob_key, manifest_key},
-    plugin::{PluginListing, PluginReading, PluginRecord, PublicPlugin, RecordRef},
+    plugin::{Needs, PluginListing, PluginReading, PluginRecord, PublicPlugin, RecordRef},
     reader::{Cache, Content, ListPages, Listed, Listing, PublicResults, Site, Store},
     sanitize::{PublicPage, Published},
     text::{Analyzer, FTS5_TOKENIZER, Passage, Query, best_passage, passages},

@@ -4,6 +4,8 @@ mod prompt;
 mod public;
 mod select;
 
+use std::borrow::Borrow;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use shared::{
@@ -25,7 +27,7 @@ pub struct PluginRecord {
     pub collection: CollectionName,
     pub id: ItemId,
     pub fields: Map<String, Value>,
-    /// The public copy has them ready. Otherwise a search works them out.
+    /// From [`PluginReading::terms_of`]. A search finds no record that lacks them.
     pub terms: Option<String>,
     /// Only members are told.
     #[serde(skip)]
@@ -47,20 +49,44 @@ pub struct RecordRef {
     pub id: ItemId,
 }
 
+/// What it takes to know of each record, to choose those that an entry shows.
+#[derive(Default)]
+pub struct Needs {
+    pub fields: Vec<String>,
+    pub terms: bool,
+}
+
 impl PluginReading<'_> {
+    pub fn needs(&self, entry: Entry, arguments: &str) -> Result<Needs, Refusal> {
+        Ok(self.selection(entry, arguments)?.map(|selection| selection.needs()).unwrap_or_default())
+    }
+
     /// `records` are newest first. The result is JSON.
     pub fn answer(&self, entry: Entry, arguments: &str, records: &[PluginRecord]) -> Result<String, Refusal> {
+        self.answer_from(entry, arguments, records, Ok)
+    }
+
+    /// As [`Self::answer`], from records that have only what [`Self::needs`] names. `whole` gives the rest of one.
+    pub fn answer_from<'r, R: Borrow<PluginRecord>, E: From<Refusal>>(
+        &self,
+        entry: Entry,
+        arguments: &str,
+        records: &'r [PluginRecord],
+        whole: impl Fn(&'r PluginRecord) -> Result<R, E>,
+    ) -> Result<String, E> {
         let mut named = records.iter().filter(|record| entry.collections().contains(&record.collection));
-        let mut result = match entry {
-            Entry::Prompt(prompt) => prompt::render(prompt, arguments)?,
-            Entry::Resource(_) => self.page(&Selection::NEWEST, named),
-            Entry::Tool(tool) if matches!(tool.operation, RecordOperation::Search | RecordOperation::List) => {
-                self.page(&Selection::parse(self, tool, arguments)?, named)
+        let shown = |record, with_body| whole(record).map(|record| self.shown(record.borrow(), with_body));
+        let mut result = match (entry, self.selection(entry, arguments)?) {
+            (Entry::Prompt(prompt), _) => prompt::render(prompt, arguments)?,
+            (_, Some(selection)) => {
+                let found = selection.apply(self, named);
+                let wanted = found.iter().skip(selection.offset).take(selection.limit);
+                page(&selection, wanted.map(|record| shown(record, false)).collect::<Result<_, E>>()?, found.len())
             }
-            Entry::Tool(_) | Entry::ResourceTemplate(_) => {
+            (_, None) => {
                 let RecordRef { id } = parse_arguments(arguments)?;
                 match named.find(|record| record.id == id) {
-                    Some(record) => self.shown(record, true),
+                    Some(record) => shown(record, true)?,
                     None => refuse!(NotFound, "no record here has the id {id}"),
                 }
             }
@@ -74,22 +100,15 @@ impl PluginReading<'_> {
         }
     }
 
-    fn page<'r>(&self, selection: &Selection, records: impl Iterator<Item = &'r PluginRecord>) -> Value {
-        /// What the rest of a result may take.
-        const FRAME_BYTES: usize = 1_000;
-        let (found, mut bytes) = (selection.apply(self, records), FRAME_BYTES);
-        let wanted = found.iter().skip(selection.offset).take(selection.limit).map(|record| self.shown(record, false));
-        let fits = |(index, record): &(usize, Value)| {
-            bytes += record.to_string().len();
-            *index == 0 || bytes <= RESULT_PAGE_BYTES
-        };
-        let records: Vec<Value> = wanted.enumerate().take_while(fits).map(|(_, record)| record).collect();
-        let end = selection.offset.saturating_add(records.len());
-        let mut page = json!({"records": records, "total": found.len()});
-        if selection.has_cursor && end < found.len() {
-            page["next_cursor"] = end.to_string().into();
-        }
-        page
+    /// `None` for an entry that lists no records.
+    fn selection(&self, entry: Entry, arguments: &str) -> Result<Option<Selection>, Refusal> {
+        Ok(match entry {
+            Entry::Resource(_) => Some(Selection::NEWEST),
+            Entry::Tool(tool) if matches!(tool.operation, RecordOperation::Search | RecordOperation::List) => {
+                Some(Selection::parse(self, tool, arguments)?)
+            }
+            _ => None,
+        })
     }
 
     /// A list leaves out each record's body.
@@ -110,4 +129,22 @@ impl PluginReading<'_> {
             .iter()
             .filter(move |(name, _)| collection.is_some_and(|known| known.allowing(name, self.access).is_some()))
     }
+}
+
+/// As many of the wanted records as fit a result.
+fn page(selection: &Selection, wanted: Vec<Value>, total: usize) -> Value {
+    /// What the rest of a result may take.
+    const FRAME_BYTES: usize = 1_000;
+    let mut bytes = FRAME_BYTES;
+    let fits = |(index, record): &(usize, Value)| {
+        bytes += record.to_string().len();
+        *index == 0 || bytes <= RESULT_PAGE_BYTES
+    };
+    let records: Vec<Value> = wanted.into_iter().enumerate().take_while(fits).map(|(_, record)| record).collect();
+    let end = selection.offset.saturating_add(records.len());
+    let mut page = json!({"records": records, "total": total});
+    if selection.has_cursor && end < total {
+        page["next_cursor"] = end.to_string().into();
+    }
+    page
 }

@@ -1,7 +1,6 @@
 //! Which records a search or a list finds, and in what order.
 
-use std::borrow::Cow;
-
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 use shared::{
     limits::SEARCH_RESULTS,
@@ -12,7 +11,7 @@ use shared::{
     refuse,
 };
 
-use super::{PluginReading, PluginRecord};
+use super::{Needs, PluginReading, PluginRecord};
 use crate::{sanitize::as_text, text::Query};
 
 pub struct Selection {
@@ -94,6 +93,10 @@ impl Selection {
         Ok(Self { query, filters, offset, limit, has_cursor: true })
     }
 
+    pub fn needs(&self) -> Needs {
+        Needs { fields: self.filters.iter().map(|(name, _)| name.clone()).collect(), terms: self.query.is_some() }
+    }
+
     pub fn apply<'r>(
         &self,
         reading: &PluginReading,
@@ -106,7 +109,7 @@ impl Selection {
         };
         let records: Vec<_> = records.filter(passes).collect();
         match &self.query {
-            Some(query) => ranked(reading, query, records),
+            Some(query) => ranked(query, records),
             None => records,
         }
     }
@@ -149,15 +152,21 @@ impl Filter {
 }
 
 /// The records with any of the words. A rare word counts for more, and each repetition for less.
-fn ranked<'r>(reading: &PluginReading, query: &Query, records: Vec<&'r PluginRecord>) -> Vec<&'r PluginRecord> {
-    let terms_of =
-        |record: &&'r PluginRecord| record.terms.as_deref().map_or_else(|| reading.terms_of(record).into(), Cow::from);
-    let texts: Vec<Cow<str>> = records.iter().map(terms_of).collect();
+fn ranked<'r>(query: &Query, records: Vec<&'r PluginRecord>) -> Vec<&'r PluginRecord> {
+    // For each term, its weight and its count in each record.
+    let mut tallies = FxHashMap::<&[u8], (f32, Vec<f32>)>::default();
+    for (term, weight) in query.words.iter().flat_map(|word| word.terms.iter().map(|term| (term, word.weight))) {
+        tallies.entry(term.as_bytes()).or_insert_with(|| (0.0, vec![0.0; records.len()])).0 += weight;
+    }
+    for (index, record) in records.iter().enumerate() {
+        for term in record.terms.as_deref().unwrap_or_default().as_bytes().split(|byte| *byte == b' ') {
+            if let Some((_, counts)) = tallies.get_mut(term) {
+                counts[index] += 1.0;
+            }
+        }
+    }
     let mut scores = vec![0.0; records.len()];
-    for (term, weight) in
-        query.words.iter().flat_map(|word| word.terms.iter().map(|term| (format!(" {term} "), word.weight)))
-    {
-        let counts: Vec<f32> = texts.iter().map(|text| text.matches(&term).count() as f32).collect();
+    for (weight, counts) in tallies.into_values() {
         let holders = counts.iter().filter(|count| **count > 0.0).count();
         let rarity = (records.len() as f32 / (holders as f32 + 0.5)).ln_1p();
         scores.iter_mut().zip(counts).for_each(|(score, count)| *score += weight * rarity * count / (count + 1.0));
@@ -168,7 +177,8 @@ fn ranked<'r>(reading: &PluginReading, query: &Query, records: Vec<&'r PluginRec
 }
 
 impl PluginReading<'_> {
-    pub(super) fn terms_of(&self, record: &PluginRecord) -> String {
+    /// The terms of the fields that this caller may see.
+    pub fn terms_of(&self, record: &PluginRecord) -> String {
         self.visible_fields(record).map(|(_, value)| self.spaced_terms(&as_text(value))).collect()
     }
 

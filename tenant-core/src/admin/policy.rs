@@ -3,7 +3,7 @@
 use shared::{
     command::{ApplyPolicy, PolicyDifference},
     ids::PagePath,
-    policy::{Consent, Policy},
+    policy::{Consent, Policy, Site},
     refuse,
 };
 
@@ -22,7 +22,7 @@ const MOST_POLICY_BYTES: usize = 100 * 1024;
 pub struct PolicyChange {
     policy: Policy,
     difference: Difference,
-    /// Every item's key and path.
+    /// Every item's key and path, if the change concerns pages.
     items: Vec<(i64, PagePath)>,
 }
 
@@ -34,10 +34,14 @@ impl PolicyChange {
         if serde_json::to_vec(&call.policy)?.len() > MOST_POLICY_BYTES {
             refuse!(InvalidArgument, "a policy holds at most 100 KiB");
         }
-        let items: Vec<(i64, PagePath, Option<PagePath>)> = permit.db.rows(
-            "SELECT key, items.path, versions.path FROM items LEFT JOIN versions ON item = key AND number = live WHERE items.site = ?",
-            params![permit.site],
-        )?;
+        let mut items: Vec<(i64, PagePath, Option<PagePath>)> = Vec::new();
+        if concerns_pages(permit.policy, &call.policy) {
+            items = permit.db.rows(
+                "SELECT key, items.path, versions.path FROM items LEFT JOIN versions ON item = key AND number = live
+                 WHERE items.site = ?",
+                params![permit.site],
+            )?;
+        }
         let live_paths: Vec<_> = items.iter().filter_map(|(_, _, live)| live.as_ref()).collect();
         let difference = difference(permit.policy, &call.policy, &live_paths)?;
         Ok(Self {
@@ -46,6 +50,12 @@ impl PolicyChange {
             items: items.into_iter().map(|(key, path, _)| (key, path)).collect(),
         })
     }
+}
+
+/// Whether any page could have another type, address or index entry.
+fn concerns_pages(old: &Policy, new: &Policy) -> bool {
+    let layout = |site: &Site| Site { title: String::new(), description: String::new(), ..site.clone() };
+    old.types != new.types || layout(&old.site) != layout(&new.site)
 }
 
 pub fn preview_policy(permit: &Permit, call: &ApplyPolicy) -> Result<Answer> {
@@ -80,7 +90,7 @@ impl Action for PolicyChange {
             return Ok("The site has this policy already.".to_owned().into());
         }
         db.run("UPDATE sites SET policy = ? WHERE name = ?", params![self.policy, site])?;
-        if permit.policy.types != self.policy.types || permit.policy.site != self.policy.site {
+        if concerns_pages(permit.policy, &self.policy) {
             // A type decides what may be read, so this can't wait for the indexing job.
             for (key, path) in &self.items {
                 let type_under = |policy: &Policy| policy.place(path).map(|placement| placement.type_name.clone());
@@ -91,6 +101,9 @@ impl Action for PolicyChange {
             reading::reindex_drafts(permit)?;
             let earlier = if self.difference.hides { Earlier::MustNotBeServed } else { Earlier::StillServable };
             public_copy::rebuild(db, site, earlier, now)?;
+        } else if permit.policy.site != self.policy.site {
+            // The site's title or description, which only the manifest holds.
+            public_copy::rebuild(db, site, Earlier::StillServable, now)?;
         }
         if permit.policy.plugins != self.policy.plugins {
             let trusts_as_many = permit.policy.plugins.publishers.values().all(|key| self.policy.plugins.trusts(key));

@@ -85,7 +85,7 @@ impl Action for Purging {
     }
 
     fn perform(&self, permit: &Permit) -> Result<Performed> {
-        let keys: Vec<_> = match self {
+        let mut keys: Vec<_> = match self {
             Self::Page(item) => vec![item.key],
             Self::Text { versions, .. } => versions.iter().map(|&(item, _)| item).collect(),
         };
@@ -98,16 +98,15 @@ impl Action for Purging {
             Self::Text { text, versions } => {
                 let redaction = Redaction::of_text(text)?;
                 versions.iter().try_for_each(|&(item, number)| redact_version(permit, item, number, &redaction))?;
-                redact_records(permit, text)?;
+                redact_callers(permit, text)?;
+                keys.extend(drop_addresses(permit, text)?);
                 plugins::records::redact(permit, |text| redaction.apply(text))?;
                 redact_free_text(permit, &redaction)?;
             }
         }
         backup::drop_snapshot(permit.db, permit.site)?;
         backup::drop_staged(permit.db, permit.site)?;
-        // FTS5 only marks deleted terms; merging its segments drops them.
-        permit.db.run("INSERT INTO draft_search (draft_search) VALUES ('optimize')", &[])?;
-        reading::reindex_drafts(permit)?;
+        reading::erase_from_indexes(permit, &keys)?;
         if was_live {
             public_copy::rebuild(permit.db, permit.site, Earlier::MustNotBeServed, permit.now)?;
         }
@@ -129,7 +128,6 @@ fn erase_page(permit: &Permit, item: &Item) -> Result<()> {
     for table in ["versions", "paths", "addresses", "reviews", "unindexed_drafts"] {
         db.run(&format!("DELETE FROM {table} WHERE item = ?"), params![item.key])?;
     }
-    db.run("DELETE FROM draft_search WHERE rowid = ?", params![item.key])?;
     db.run("DELETE FROM items WHERE key = ?", params![item.key])?;
     db.run("DELETE FROM plan_steps WHERE site = ? AND item_id = ?", params![site, item.id])?;
     paths.into_iter().try_for_each(|path| redact_free_text(permit, &Redaction::Path(path)))
@@ -151,11 +149,10 @@ fn redact_version(permit: &Permit, item: i64, number: u32, redaction: &Redaction
     // The digest stays, so that importing the unchanged file does not bring the text back.
     permit
         .db
-        .run("UPDATE versions SET source = ? WHERE item = ? AND number = ?", params![redacted.source, item, number])?;
-    permit.db.run("DELETE FROM draft_search WHERE rowid = ?", params![item])
+        .run("UPDATE versions SET source = ? WHERE item = ? AND number = ?", params![redacted.source, item, number])
 }
 
-fn redact_records(permit: &Permit, text: &str) -> Result<()> {
+fn redact_callers(permit: &Permit, text: &str) -> Result<()> {
     let Permit { db, site, .. } = *permit;
     for (table, column) in [
         ("versions", "caller"),
@@ -176,7 +173,13 @@ fn redact_records(permit: &Permit, text: &str) -> Result<()> {
             params![site, text, REPLACEMENT],
         )?;
     }
-    db.run("DELETE FROM addresses WHERE site = ?1 AND (instr(lookup, ?2) OR instr(url, ?2))", params![site, text])
+    Ok(())
+}
+
+/// Returns the items that had them.
+fn drop_addresses(permit: &Permit, text: &str) -> Result<Vec<i64>> {
+    let sql = "DELETE FROM addresses WHERE site = ?1 AND (instr(lookup, ?2) OR instr(url, ?2)) RETURNING item";
+    permit.db.values(sql, params![permit.site, text])
 }
 
 fn redact_free_text(permit: &Permit, redaction: &Redaction) -> Result<()> {

@@ -156,6 +156,7 @@ pub const TABLES: &[Table] = &[
                 plain::<Option<u32>>("base"),
                 plain::<u32>("saved"),
                 flag("is_authored"),
+                json::<Option<Vec<u32>>>("revived"),
                 plain::<PagePath>("path"),
             ],
         )
@@ -363,7 +364,17 @@ impl Table {
 
 #[test]
 fn every_stored_column_is_carried_or_left_out_on_purpose() {
-    let rebuilt = ["sqlite_", "sites", "items.key", "draft_search", "unindexed_drafts", "public_", "audit_"];
+    let rebuilt = [
+        "sqlite_",
+        "sites",
+        "items.key",
+        "revisions",
+        "draft_",
+        "unindexed_drafts",
+        "plugin_records.terms",
+        "public_",
+        "audit_",
+    ];
     let under_way = [
         "backup",
         "restores",

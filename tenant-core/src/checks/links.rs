@@ -6,11 +6,11 @@ use std::{
     rc::Rc,
 };
 
-use page_source::{Address, Dialect, Outline};
+use page_source::{Address, Dialect, Outline, Page};
 use shared::{
     command::Check,
     ids::FieldName,
-    policy::{Allow, Generator},
+    policy::{self, Allow, ContentType, Generator, Policy},
 };
 
 use super::Checker;
@@ -18,9 +18,11 @@ use crate::{
     content::{
         Item, Text,
         addresses::{self, Kind, Resolved},
+        text_fields,
     },
     error::Result,
     guard::Permit,
+    markup::{self, Link, LinkKind},
 };
 
 type Problem = (Check, &'static str);
@@ -44,25 +46,74 @@ pub struct Targets {
 
 /// The page whose links are followed.
 pub struct Here<'a> {
-    item: &'a Item,
-    text: &'a Text,
+    pub item: &'a Item,
+    pub text: &'a Text,
     url: String,
     anchors: OnceCell<Anchors>,
+    /// A text whose faults are no news, and its links.
+    earlier: Option<(&'a Text, OnceCell<Known>)>,
+}
+
+#[derive(Default)]
+struct Known {
+    links: HashSet<String>,
+    has_same_anchors: OnceCell<bool>,
 }
 
 impl<'a> Here<'a> {
     pub fn new(permit: &Permit, item: &'a Item, text: &'a Text) -> Result<Self> {
-        Ok(Self { item, text, url: text.address(permit.policy)?.url, anchors: OnceCell::new() })
+        Ok(Self { item, text, url: text.address(permit.policy)?.url, anchors: OnceCell::new(), earlier: None })
     }
+
+    pub fn after(self, earlier: Option<&'a Text>) -> Self {
+        Self { earlier: earlier.map(|text| (text, OnceCell::new())), ..self }
+    }
+
+    fn anchors(&self, permit: &Permit) -> &Anchors {
+        self.anchors.get_or_init(|| anchors_of(permit, self.item, self.text))
+    }
+
+    /// Whether the earlier text has this link, and it fares there as it does here.
+    fn is_no_news(&self, permit: &Permit, link: &str) -> bool {
+        let Some((earlier, known)) = &self.earlier else { return false };
+        let read = || {
+            let url = earlier.address(permit.policy).ok()?.url;
+            let content_type = self.item.content_type(permit.policy).ok()?;
+            let links = links_in(permit.policy, content_type, earlier).ok()?.into_iter();
+            let links = links.filter(|link| link.kind == LinkKind::Page).map(|link| link.target).collect();
+            (url == self.url && earlier.path == self.text.path).then_some(Known { links, ..Known::default() })
+        };
+        let Known { links, has_same_anchors } = known.get_or_init(|| read().unwrap_or_default());
+        // It may lead to one of the page's own headings.
+        let keeps_anchors = || anchors_of(permit, self.item, earlier) == *self.anchors(permit);
+        links.contains(link) && (!link.contains('#') || *has_same_anchors.get_or_init(keeps_anchors))
+    }
+}
+
+/// The Markdown fields that agents may read.
+pub fn markdown_fields<'a>(
+    page: &'a Page,
+    content_type: &'a ContentType,
+) -> impl Iterator<Item = (&'a FieldName, &'a str)> {
+    let fields = text_fields(page, content_type, Allow::Read);
+    fields.filter(|(_, kind, _)| *kind == policy::Kind::Markdown).map(|(name, _, markdown)| (name, markdown))
+}
+
+/// The links and pictures in those fields.
+pub fn links_in(policy: &Policy, content_type: &ContentType, text: &Text) -> Result<Vec<Link>> {
+    let (page, dialect) = (text.page()?, Dialect::of(policy.site.generator, &text.path));
+    Ok(markdown_fields(&page, content_type).flat_map(|(_, markdown)| markup::scan(dialect, markdown).links).collect())
 }
 
 impl Checker<'_> {
     pub(super) fn problem_with_link(&self, here: &Here, link: &str) -> Result<Option<Problem>> {
+        if here.is_no_news(self.permit, link) {
+            return Ok(None);
+        }
         let Some(target) = self.follow(here, link)? else { return Ok(None) };
         let is_here = target.path == here.url || target.holders.first().is_some_and(|&(item, _)| item == here.item.key);
         if is_here {
-            let anchors = || here.anchors.get_or_init(|| anchors_of(self.permit, here.item, here.text));
-            return Ok(target.anchor.filter(|anchor| lacks(anchors(), anchor)).map(|_| NO_ANCHOR));
+            return Ok(target.anchor.filter(|anchor| lacks(here.anchors(self.permit), anchor)).map(|_| NO_ANCHOR));
         }
         if target.holders.is_empty() {
             return Ok((!self.is_not_content(&target.path)).then_some(NO_PAGE));

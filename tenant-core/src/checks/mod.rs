@@ -16,16 +16,17 @@ use shared::{
     command::{Check, CheckContent},
     ids::FieldName,
     limits::RESULT_PAGE_BYTES,
-    policy::{Allow, Kind},
+    policy::Allow,
     refuse,
 };
 
+pub use self::links::{links_in, markdown_fields};
 use crate::{
-    content::{Item, Text, text_fields, value_as_text},
-    db::params,
+    content::{Item, Text, value_as_text},
     error::Result,
     guard::{Answer, Permit},
     markup::{self, LinkKind},
+    reading::{Filter, with_cursor},
 };
 
 /// One call stops at whichever it meets first, and returns a cursor.
@@ -81,7 +82,8 @@ impl<'a> Checker<'a> {
 
     /// The findings in `text` that none of the `earlier` texts has.
     pub fn introduced(&self, item: &Item, earlier: &[&Text], text: &Text) -> Result<Vec<Finding>> {
-        let mut findings = self.findings(item, text)?;
+        let here = links::Here::new(self.permit, item, text)?.after(earlier.first().copied());
+        let mut findings = self.findings_at(&here)?;
         for earlier in earlier {
             if findings.is_empty() {
                 break;
@@ -94,7 +96,11 @@ impl<'a> Checker<'a> {
     }
 
     pub fn findings(&self, item: &Item, text: &Text) -> Result<Vec<Finding>> {
-        let policy = self.permit.policy;
+        self.findings_at(&links::Here::new(self.permit, item, text)?)
+    }
+
+    fn findings_at(&self, here: &links::Here) -> Result<Vec<Finding>> {
+        let (policy, links::Here { item, text, .. }) = (self.permit.policy, here);
         let (page, content_type) = (text.page()?, item.content_type(policy)?);
         let mut findings = Vec::new();
         for (name, _) in content_type.fields_that_allow(Allow::Read).filter(|(_, field)| field.required) {
@@ -109,14 +115,11 @@ impl<'a> Checker<'a> {
                 findings.push(Finding { check: Check::MissingField, subject: name.to_owned(), line: None, problem });
             }
         }
-        let here = links::Here::new(self.permit, item, text)?;
-        for (_, _, markdown) in
-            text_fields(&page, content_type, Allow::Read).filter(|(_, kind, _)| *kind == Kind::Markdown)
-        {
+        for (_, markdown) in markdown_fields(&page, content_type) {
             let (mut line, mut counted_to) = (1, 0);
             for link in markup::scan(Dialect::of(policy.site.generator, &text.path), markdown).links {
                 let problem = match link.kind {
-                    LinkKind::Page => self.problem_with_link(&here, &link.target)?,
+                    LinkKind::Page => self.problem_with_link(here, &link.target)?,
                     LinkKind::Image => None,
                     LinkKind::ImageWithoutAlt => Some((Check::MissingAlt, "is an image without alt text")),
                 };
@@ -140,11 +143,10 @@ pub fn check(permit: &Permit, call: &CheckContent) -> Result<Answer> {
     };
     let items = match &call.id {
         Some(id) => vec![Item::load(permit, id)?],
-        None => Item::readable(
-            permit,
-            "path >= max(?3, ?4) AND path < ?4 || char(0x10ffff) AND (?5 IS NULL OR locale = ?5 COLLATE NOCASE) ORDER BY path LIMIT ?6",
-            params![from, call.folder.as_deref().unwrap_or_default(), call.locale, MOST_PAGES_CHECKED + 1],
-        )?,
+        None => {
+            let (folder, locale, limit) = (call.folder.as_deref(), call.locale.as_ref(), Some(MOST_PAGES_CHECKED + 1));
+            Filter { from: Some(from), folder, locale, limit, ..Filter::default() }.pages(permit)?
+        }
     };
     let wants = |check| call.checks.as_ref().is_none_or(|checks| checks.contains(&check));
     let needs_text =
@@ -176,5 +178,5 @@ pub fn check(permit: &Permit, call: &CheckContent) -> Result<Answer> {
             break;
         }
     }
-    Answer::new(&crate::reading::with_cursor(json!({"pages_checked": checked, "pages": pages}), next_cursor))
+    Answer::new(&with_cursor(json!({"pages_checked": checked, "pages": pages}), next_cursor))
 }

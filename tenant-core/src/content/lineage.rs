@@ -22,14 +22,19 @@ struct Entry {
     origin: Origin,
     restored: Option<u32>,
     #[serde(deserialize_with = "db::json")]
+    revived: Option<Vec<u32>>,
+    #[serde(deserialize_with = "db::json")]
     author: Caller,
 }
 
 impl Lineage {
     pub fn of(permit: &Permit, item: &Item) -> Result<Self> {
-        let entries: Vec<Entry> = permit
-            .db
-            .rows("SELECT number, parents, origin, restored, caller FROM versions WHERE item = ?", params![item.key])?;
+        let entries: Vec<Entry> = permit.db.rows(
+            "SELECT number, parents, origin, restored,
+                 (SELECT revived FROM plan_steps WHERE site = versions.site AND plan = versions.plan AND item_id = ?2), caller
+             FROM versions WHERE item = ?1",
+            params![item.key, item.id],
+        )?;
         Ok(Self(entries.into_iter().map(|entry| (entry.number, entry)).collect()))
     }
 
@@ -51,10 +56,10 @@ impl Lineage {
         };
         let (known, ancestry) = (since.map(sources).unwrap_or_default(), sources(version));
         let new = ancestry.difference(&known).filter_map(|number| self.0.get(number));
-        // A merge writes nothing of its own, and a restore brings back someone's words.
+        // A merge writes nothing of its own, and a restore or an undo brings back someone's words.
         new.filter(|entry| entry.origin != Origin::Merge)
-            .flat_map(|entry| [Some(entry), entry.restored.and_then(|number| self.0.get(&number))])
-            .flatten()
+            .flat_map(|entry| [&entry.number].into_iter().chain(&entry.restored).chain(entry.revived.iter().flatten()))
+            .filter_map(|number| self.0.get(number))
             .map(|entry| (&entry.author.actor, entry.author.name.as_str()))
             .collect()
     }

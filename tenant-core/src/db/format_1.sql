@@ -40,8 +40,26 @@ CREATE TABLE items (
 );
 CREATE INDEX items_by_path ON items (site, path);
 CREATE INDEX items_by_translation ON items (site, translation_key);
-CREATE INDEX items_waiting ON items (site, updated_at) WHERE live IS NOT draft;
+-- NOCASE also keeps SQLite from choosing this for the `type IN (…)` that every read has.
+CREATE INDEX items_by_type ON items (site, type COLLATE NOCASE, path);
+CREATE INDEX items_by_locale ON items (site, locale COLLATE NOCASE, path) WHERE locale IS NOT NULL;
+CREATE INDEX items_waiting ON items (site, path) WHERE live IS NOT draft;
+CREATE INDEX items_published ON items (site, path) WHERE live IS draft;
 CREATE INDEX items_unpublished ON items (site) WHERE live IS NULL AND released_by = 'person';
+
+-- A name for what is live on a site, which no other state has had.
+CREATE TABLE revisions (
+    site TEXT PRIMARY KEY,
+    revision TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TRIGGER revision_follows_a_release AFTER UPDATE OF releases, site ON items
+BEGIN
+    INSERT OR REPLACE INTO revisions VALUES (new.site, hex(randomblob(16)));
+END;
+CREATE TRIGGER revision_follows_a_purge AFTER DELETE ON items
+BEGIN
+    INSERT OR REPLACE INTO revisions SELECT name, hex(randomblob(16)) FROM sites WHERE name = old.site;
+END;
 
 -- The newest commit that was imported for a folder, a file, or with '' the whole site.
 CREATE TABLE imported_parts (
@@ -73,6 +91,8 @@ CREATE TABLE versions (
 CREATE INDEX versions_by_site ON versions (site);
 -- The site's history leaves out first imports, which are most of a large site's versions.
 CREATE INDEX changes_by_site ON versions (site) WHERE NOT (origin = 'import' AND number = 1);
+CREATE INDEX changes_by_author ON versions (site, (caller ->> 'name') COLLATE NOCASE)
+    WHERE NOT (origin = 'import' AND number = 1);
 
 -- Every path that an item has had, in lower case. No other item can take one, so neither a move
 -- nor a restore can ever collide.
@@ -113,6 +133,10 @@ CREATE INDEX reviews_by_site ON reviews (site);
 CREATE VIRTUAL TABLE draft_search USING fts5 (
     title, headings, body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '_+#'"
 );
+-- Holds a digest of each place that those fields link to.
+CREATE VIRTUAL TABLE draft_links USING fts5 (
+    targets, content = '', contentless_delete = 1, detail = none, tokenize = ascii
+);
 CREATE TABLE unindexed_drafts (
     site TEXT NOT NULL,
     item INTEGER NOT NULL,
@@ -134,6 +158,8 @@ CREATE TABLE plans (
     is_quick_fix INTEGER NOT NULL,
     UNIQUE (site, id)
 );
+CREATE INDEX plans_applied ON plans (site) WHERE applied_at IS NOT NULL;
+CREATE INDEX plans_unapplied ON plans (site) WHERE applied_at IS NULL;
 
 CREATE TABLE plan_steps (
     site TEXT NOT NULL,
@@ -144,6 +170,8 @@ CREATE TABLE plan_steps (
     -- Applying sets `saved` and moves `source` into that version.
     saved INTEGER,
     is_authored INTEGER NOT NULL,
+    -- Of an undo: a JSON list of the versions that wrote the words which it brings back.
+    revived TEXT,
     path TEXT NOT NULL,
     source TEXT,
     UNIQUE (site, plan, item_id)

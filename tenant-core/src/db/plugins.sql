@@ -20,6 +20,8 @@ CREATE TABLE plugin_records (
     is_live INTEGER NOT NULL,
     caller TEXT NOT NULL,
     created_at INTEGER NOT NULL,
+    -- The analyzer's terms for a draft's readable fields, once a search has worked them out.
+    terms TEXT,
     fields TEXT NOT NULL,
     UNIQUE (site, plugin, id, version)
 );

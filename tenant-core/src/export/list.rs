@@ -85,9 +85,10 @@ fn listed(permit: &Permit, row: Row) -> Result<ListedPage> {
 
 /// Names what is live, and with `drafts` what is drafted too. It differs after any change to that.
 pub fn revision(db: &Db, site: &SiteName, drafts: bool) -> Result<Digest> {
-    let sums: String = db.value(
-        "SELECT json_array(?1, count(live), sum(releases), sum(key * releases), sum(draft * ?2)) FROM items WHERE site = ?1",
+    let state: String = db.value(
+        "SELECT json_array(?1, (SELECT revision FROM revisions WHERE site = ?1),
+             iif(?2, (SELECT max(rowid) FROM versions WHERE site = ?1), NULL))",
         params![site, drafts],
     )?;
-    Ok(Digest::of(sums))
+    Ok(Digest::of(state))
 }

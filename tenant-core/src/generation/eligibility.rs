@@ -18,7 +18,7 @@ use crate::{
     db::params,
     error::Result,
     guard::Permit,
-    reading::without_nulls,
+    reading::{Filter, without_nulls},
     records::{Lifecycle, Standing},
     release::review_of,
 };
@@ -143,12 +143,10 @@ fn obstacle(settings: &Generation, material: &Material) -> Option<Obstacle> {
 }
 
 fn issue_about(permit: &Permit, settings: &Generation, topic: &ItemId) -> Result<Option<Item>> {
-    let mentioning = Item::readable(
-        permit,
-        "type = ?3 AND EXISTS (SELECT 1 FROM versions WHERE item = key AND number = draft AND instr(source, ?4))
-         ORDER BY key",
-        params![settings.issue_type, topic],
-    )?;
+    let issues = Filter { type_name: Some(&settings.issue_type), ..Filter::default() };
+    let mentions = "EXISTS (SELECT 1 FROM versions WHERE item = key AND number = draft AND instr(source, ?9))";
+    let mut mentioning = issues.pages_where(permit, mentions, params![topic])?;
+    mentioning.sort_by_key(|issue| issue.key);
     for issue in mentioning {
         if issue.draft_version(permit)?.text.page()?.text(settings.topic_field.as_str()) == Some(topic.as_str()) {
             return Ok(Some(issue));

@@ -1,6 +1,6 @@
 //! A plan as it is being worked out: each page's text so far, on top of the version that it starts from.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use page_source::Address;
 use shared::{
@@ -17,6 +17,7 @@ use crate::{
     editing::{Arrivals, vet_among},
     error::{Error, Result},
     guard::Permit,
+    reading::{self, Filter, LinkTarget},
 };
 
 /// The isolate has 128 MB for everything.
@@ -30,6 +31,8 @@ pub struct Drafting<'a> {
     changed: BTreeMap<ItemId, (Item, Text)>,
     bytes: usize,
     pub notes: Vec<String>,
+    /// By item: the versions whose words an undo brings back.
+    pub revived: HashMap<i64, BTreeSet<u32>>,
 }
 
 impl<'a> Drafting<'a> {
@@ -42,13 +45,14 @@ impl<'a> Drafting<'a> {
             changed: BTreeMap::new(),
             bytes: 0,
             notes: Vec::new(),
+            revived: HashMap::new(),
         }
     }
 
     pub fn create(&mut self, id: ItemId, text: Text) -> Result<()> {
         vet_among(self.permit, None, &text, &self.arrivals)?;
         self.bytes += text.source.len();
-        self.created.push(Step { id, base: None, is_authored: true, text });
+        self.created.push(Step { id, base: None, is_authored: true, revived: None, text });
         self.refuse_excess()
     }
 
@@ -95,17 +99,32 @@ impl<'a> Drafting<'a> {
         self.changed.values()
     }
 
-    /// The readable items whose text has any of these texts, and those that the plan has changed.
-    pub fn candidates(&self, needles: &[&str]) -> Result<Vec<Item>> {
+    /// The pages that pass the filter, and that have this text or that the plan has changed.
+    pub fn holding(&self, needle: &str, filter: &Filter) -> Result<Vec<Item>> {
         let changed: Vec<_> = self.changed.keys().collect();
-        Item::readable(
+        filter.pages_where(
             self.permit,
-            "(id IN (SELECT value FROM json_each(?3)) OR EXISTS (
-                 SELECT 1 FROM versions, json_each(?4) AS needle
-                 WHERE item = items.key AND number = iif(?5, live, draft) AND instr(source, needle.value)))
-             ORDER BY path",
-            params![changed, needles, self.is_quick_fix],
+            "(id IN (SELECT value FROM json_each(?9)) OR EXISTS (
+                 SELECT 1 FROM versions WHERE item = items.key AND number = iif(?10, live, draft) AND instr(source, ?11)))",
+            params![changed, self.is_quick_fix, needle],
         )
+    }
+
+    /// The pages that may link to any of these, and those that the plan has changed.
+    pub fn linking_to(&self, targets: &[LinkTarget]) -> Result<Vec<Item>> {
+        let mut keys = reading::linking_to(self.permit, targets)?;
+        keys.extend(self.changed().map(|(item, _)| item.key));
+        if self.is_quick_fix {
+            // The index knows nothing of a live version that is not the draft.
+            let sql = "SELECT key FROM items WHERE site = ? AND live IS NOT draft AND live IS NOT NULL";
+            keys.extend(self.permit.db.values::<i64>(sql, params![self.permit.site])?);
+        }
+        let mut items = Vec::new();
+        for key in BTreeSet::from_iter(keys) {
+            items.extend(Item::readable(self.permit, "key = ?3", params![key])?);
+        }
+        items.retain(|item| item.base(self.is_quick_fix).is_some());
+        Ok(items)
     }
 
     fn refuse_excess(&self) -> Result<()> {
@@ -118,7 +137,7 @@ impl<'a> Drafting<'a> {
         Ok(())
     }
 
-    pub fn finish(self, authored: &HashSet<&ItemId>) -> Result<(Vec<Step>, Vec<String>)> {
+    pub fn finish(mut self, authored: &HashSet<&ItemId>) -> Result<(Vec<Step>, Vec<String>)> {
         let (mut paths, mut urls) = (HashSet::new(), HashSet::new());
         let arrivals = self.created.iter().map(|step| (None, &step.text));
         for (item, text) in arrivals.chain(self.changed.values().map(|(item, text)| (Some(item), text))) {
@@ -132,6 +151,7 @@ impl<'a> Drafting<'a> {
         let changed = self.changed.into_values().map(|(item, text)| Step {
             base: item.base(self.is_quick_fix),
             is_authored: authored.contains(&item.id),
+            revived: self.revived.remove(&item.key),
             id: item.id,
             text,
         });

@@ -5,20 +5,19 @@ use std::collections::{BTreeSet, HashMap};
 use page_source::{Address, Dialect, Outline};
 use shared::{
     ids::{FieldName, PagePath},
-    policy::{Allow, Generator, Kind},
+    policy::{Allow, Generator},
 };
 
 use super::{drafting::Drafting, replace_all::spliced};
 use crate::{
-    content::{Item, Text, addresses, text_fields},
+    checks::markdown_fields,
+    content::{Item, Text, addresses},
     editing::with_text,
     error::Result,
     guard::Permit,
     markup::{self, Link, LinkKind},
+    reading::LinkTarget,
 };
-
-/// Past this, reading every page's links costs less than searching every page for each text.
-const MOST_NEEDLES: usize = 100;
 
 /// What becomes of the ways to link to one page.
 struct Destination {
@@ -31,7 +30,7 @@ type Destinations = HashMap<i64, Destination>;
 
 pub fn update_links(drafting: &mut Drafting) -> Result<()> {
     let permit = drafting.permit;
-    let (mut destinations, mut needles, mut notes) = (Destinations::new(), BTreeSet::new(), Vec::new());
+    let (mut destinations, mut notes) = (Destinations::new(), Vec::new());
     for (item, text) in drafting.changed() {
         let base = drafting.base(item)?;
         let (old_url, url) = (base.address(permit.policy)?.url, text.address(permit.policy)?.url);
@@ -41,20 +40,8 @@ pub fn update_links(drafting: &mut Drafting) -> Result<()> {
                 true => format!("{} keeps the URL {url}.", text.path),
                 false => format!("{old_url} becomes {url}. Once that is published, the old URL leads to it."),
             });
-            // A link spells out the last part of the URL or of the path, unless it climbs to a folder's own page.
-            needles.extend(
-                ["./", "..", "index."].into_iter().filter(|_| base.path.as_str().contains("index.")).map(str::to_owned),
-            );
-            let file = base.path.as_str().trim_end_matches(base.path.extension()).trim_end_matches("index.");
-            for name in [old_url.trim_end_matches(".html"), &Address::comparable(&old_url), file] {
-                needles.insert(name.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned());
-            }
         }
         let anchors = reworded_anchors(permit, item, &base, text)?;
-        // From its first other character on, an anchor may be percent-encoded.
-        let plain_start =
-            |anchor: &String| format!("#{}", anchor.split(|c: char| !c.is_ascii()).next().unwrap_or_default());
-        needles.extend(anchors.keys().map(plain_start));
         if moved.is_some() || !anchors.is_empty() {
             destinations.insert(item.key, Destination { moved, anchors });
         }
@@ -63,10 +50,13 @@ pub fn update_links(drafting: &mut Drafting) -> Result<()> {
     if destinations.is_empty() {
         return Ok(());
     }
-    let needles: Vec<_> =
-        if needles.len() > MOST_NEEDLES { vec![""] } else { needles.iter().map(String::as_str).collect() };
-    for item in drafting.candidates(&needles)? {
-        drafting.change_if_allowed(&item, |text| relinked(permit, &item, text, &destinations, &needles))?;
+    let mut targets = Vec::new();
+    for (&item, Destination { moved, anchors }) in &destinations {
+        targets.extend(moved.as_ref().map(|_| LinkTarget { item, anchor: None }));
+        targets.extend(anchors.keys().map(|anchor| LinkTarget { item, anchor: Some(anchor) }));
+    }
+    for item in drafting.linking_to(&targets)? {
+        drafting.change_if_allowed(&item, |text| relinked(permit, &item, text, &destinations))?;
     }
     Ok(())
 }
@@ -89,17 +79,11 @@ fn reworded_anchors(permit: &Permit, item: &Item, base: &Text, text: &Text) -> R
     Ok(gone.map(|(old, new)| (old.anchor.clone(), new.anchor.clone())).collect())
 }
 
-fn relinked(permit: &Permit, item: &Item, text: &Text, destinations: &Destinations, needles: &[&str]) -> Result<Text> {
+fn relinked(permit: &Permit, item: &Item, text: &Text, destinations: &Destinations) -> Result<Text> {
     let (page, content_type) = (text.page()?, item.content_type(permit.policy)?);
     let any_moved = destinations.values().any(|destination| destination.moved.is_some());
     let mut result = text.clone();
-    for (name, _, markdown) in
-        text_fields(&page, content_type, Allow::Read).filter(|(_, kind, _)| *kind == Kind::Markdown)
-    {
-        // The page may have been found by a field that can't be read, which must make no difference.
-        if !destinations.contains_key(&item.key) && !needles.iter().any(|needle| markdown.contains(needle)) {
-            continue;
-        }
+    for (name, markdown) in markdown_fields(&page, content_type) {
         let mut edits = Vec::new();
         for link in markup::scan(Dialect::of(permit.policy.site.generator, &text.path), markdown).links {
             if let Some(span) = link.span.clone().filter(|_| any_moved || link.target.contains('#'))

@@ -18,6 +18,7 @@ use crate::{
     error::Result,
     guard::Permit,
     markup::{self, Code},
+    reading::Filter,
 };
 
 /// Occurrences that were not replaced, by reason.
@@ -37,15 +38,14 @@ pub fn replace_all(drafting: &mut Drafting, call: &ReplaceAll) -> Result<()> {
     if call.old.trim().is_empty() {
         refuse!(InvalidArgument, "`replace_all.old` is empty");
     }
-    let is_wanted = |item: &Item| {
-        call.type_name.as_ref().is_none_or(|name| item.type_name.as_ref() == Some(name))
-            && call.locale.as_ref().is_none_or(|wanted| {
-                item.locale.as_ref().is_some_and(|locale| locale.as_str().eq_ignore_ascii_case(wanted.as_str()))
-            })
-            && call.folder.as_ref().is_none_or(|folder| item.path.as_str().starts_with(folder))
+    let filter = Filter {
+        folder: call.folder.as_deref(),
+        type_name: call.type_name.as_ref(),
+        locale: call.locale.as_ref(),
+        ..Filter::default()
     };
     let mut left = Left::default();
-    for item in drafting.candidates(&[needle.unwrap_or(&call.old)])?.into_iter().filter(is_wanted) {
+    for item in drafting.holding(needle.unwrap_or(&call.old), &filter)? {
         drafting.change_if_allowed(&item, |text| replaced(permit, &item, text, call, &mut left))?;
     }
     let mut words: Vec<_> = left.longer_words.iter().collect();

@@ -1,5 +1,7 @@
 //! Stored plans. An applied one is kept for good, as the provenance of its versions.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::Deserialize;
 use shared::{
@@ -33,6 +35,8 @@ pub struct Step {
     pub base: Option<u32>,
     /// False where the page is only moved, or swept up by a replacement, an undo or a relinking.
     pub is_authored: bool,
+    /// The versions that wrote the words which an undo brings back.
+    pub revived: Option<BTreeSet<u32>>,
     pub text: Text,
 }
 
@@ -90,8 +94,8 @@ impl Plan {
         )?;
         for step in steps {
             db.run(
-                "INSERT INTO plan_steps VALUES (?, ?, ?, ?, NULL, ?, ?, ?)",
-                params![site, id, step.id, step.base, step.is_authored, step.text.path, step.text.source],
+                "INSERT INTO plan_steps VALUES (?, ?, ?, ?, NULL, ?, ?, ?, ?)",
+                params![site, id, step.id, step.base, step.is_authored, step.revived, step.text.path, step.text.source],
             )?;
         }
         Self::load(permit, &id)
@@ -108,14 +112,22 @@ impl Plan {
     }
 
     pub fn unsaved_steps(&self, permit: &Permit) -> Result<Vec<Step>> {
+        #[derive(Deserialize)]
+        struct Row {
+            id: ItemId,
+            base: Option<u32>,
+            #[serde(deserialize_with = "db::flag")]
+            is_authored: bool,
+            #[serde(deserialize_with = "db::json")]
+            revived: Option<BTreeSet<u32>>,
+            path: PagePath,
+            source: String,
+        }
+
         let steps = positions(permit, &self.id)?.into_iter().map(|position| {
-            let sql = "SELECT item_id, base, is_authored, path, source FROM plan_steps WHERE rowid = ?";
-            let row: Option<(ItemId, Option<u32>, u8, PagePath, String)> = permit.db.row(sql, params![position])?;
-            Ok(row.map(|(id, base, authored, path, source)| Step {
-                id,
-                base,
-                is_authored: authored == 1,
-                text: Text { path, source },
+            let sql = "SELECT item_id, base, is_authored, revived, path, source FROM plan_steps WHERE rowid = ?";
+            Ok(permit.db.row(sql, params![position])?.map(|Row { id, base, is_authored, revived, path, source }| {
+                Step { id, base, is_authored, revived, text: Text { path, source } }
             }))
         });
         steps.filter_map(Result::transpose).collect()

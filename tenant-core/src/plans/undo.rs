@@ -1,12 +1,16 @@
 //! Taking a change back while keeping what came after it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use shared::{command::VersionRef, ids::PlanId, refuse};
 
 use super::{drafting::Drafting, saved_versions};
 use crate::{
-    content::{Item, Text, merging::merged},
+    content::{Item, Text, Version, merging::merged},
+    difference,
     editing::with_writable_fields_of,
     error::Result,
+    guard::Permit,
 };
 
 pub fn undo(drafting: &mut Drafting, versions: &[VersionRef], plan: Option<&PlanId>) -> Result<()> {
@@ -38,7 +42,10 @@ fn undo_version<'a>(
             .push(format!("That change made {}. No tool deletes a page; unpublish_content takes it down.", item.path));
         return Ok(());
     };
-    let before = item.version(permit, parent)?.text;
+    let before = item.version(permit, parent)?;
+    let writers = writers_of_what_went(permit, &item, &before, &after)?;
+    drafting.revived.entry(item.key).or_default().extend(writers);
+    let before = before.text;
     let before = Text {
         path: before.path.clone(),
         ..with_writable_fields_of(item.content_type(permit.policy)?, &after.text, &before)?
@@ -52,4 +59,36 @@ fn undo_version<'a>(
         ),
     };
     apply(drafting, &item, Box::new(undone))
+}
+
+/// The versions that wrote the words which `before` has and `after` lacks.
+fn writers_of_what_went(permit: &Permit, item: &Item, before: &Version, after: &Version) -> Result<BTreeSet<u32>> {
+    let source = &before.text.source;
+    let gone = difference::changes(source, &after.text.source).into_iter().flat_map(|change| change.old);
+    // Offsets into a version's text, whose writer is still sought. Parents have lower numbers, so none comes twice.
+    let gone: Vec<_> = gone.filter(|&offset| !source.as_bytes()[offset].is_ascii_whitespace()).collect();
+    let (mut sought, mut writers) = (BTreeMap::from([(before.number, gone)]), BTreeSet::new());
+    while let Some((number, mut offsets)) = sought.pop_last() {
+        let version = item.version(permit, number)?;
+        for &parent in &version.parents {
+            if offsets.is_empty() {
+                break;
+            }
+            let changes = difference::changes(&item.version(permit, parent)?.text.source, &version.text.source);
+            offsets.retain(|&offset| {
+                let inherited = offset_before(&changes, offset);
+                inherited.inspect(|&offset| sought.entry(parent).or_default().push(offset)).is_none()
+            });
+        }
+        writers.extend((!offsets.is_empty()).then_some(number));
+    }
+    Ok(writers)
+}
+
+/// Where a byte was before these changes. `None` if one of them wrote it.
+fn offset_before(changes: &[difference::Change], offset: usize) -> Option<usize> {
+    match changes[..changes.partition_point(|change| change.new.start <= offset)].last() {
+        Some(change) => Some(change.old.end + offset.checked_sub(change.new.end)?),
+        None => Some(offset),
+    }
 }

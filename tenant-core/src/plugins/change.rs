@@ -139,6 +139,7 @@ impl Action for PluginChange {
     fn perform(&self, permit: &Permit) -> Result<Performed> {
         if !self.is_moot() {
             self.after.save(permit)?;
+            super::records::forget_terms(permit)?;
             let name = Some(&self.after.manifest.name);
             public_copy::plugins_changed(permit.db, permit.site, name, Earlier::MustNotBeServed, permit.now)?;
         }

@@ -44,14 +44,17 @@ pub fn use_entry(permit: &Permit, operation: Operation, call: &UsePlugin) -> Res
     {
         return Ok(Mutation::prepare(permit, plugin, tool, arguments)?.into());
     }
-    let only = parse_arguments::<RecordRef>(arguments).ok().map(|wanted| wanted.id);
-    let records = records::drafts(permit, &call.plugin, entry.collections(), only.as_ref())?;
     let reading = PluginReading {
         manifest: &plugin.manifest,
         provenance: &plugin.provenance(),
         access: Allow::Read,
         analyzer: Analyzer::of(permit.policy.site.locales.first()),
     };
-    let json = serde_json::value::RawValue::from_string(reading.answer(entry, arguments, &records)?)?;
+    let records = match parse_arguments::<RecordRef>(arguments) {
+        Ok(RecordRef { id }) => Vec::from_iter(records::draft(permit, &call.plugin, &id)?),
+        Err(_) => records::outlines(permit, &reading, entry.collections(), &reading.needs(entry, arguments)?)?,
+    };
+    let whole = |outline: &_| records::whole(permit, &call.plugin, outline);
+    let json = serde_json::value::RawValue::from_string(reading.answer_from(entry, arguments, &records, whole)?)?;
     Ok(Answer::touching(&json, format!("{} {} of {}", call.kind, call.entry, call.plugin))?.into())
 }

@@ -1,6 +1,6 @@
 //! Plugins' records. Each has versions, of which one is its draft and at most one is live.
 
-use search_index::PluginRecord;
+use search_index::{Needs, PluginReading, PluginRecord};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use shared::{
@@ -11,7 +11,7 @@ use shared::{
 
 use crate::{
     db::{self, Db, params},
-    error::Result,
+    error::{Error, Result},
     guard::Permit,
     public_copy::{self, Earlier},
 };
@@ -38,22 +38,56 @@ impl From<RecordVersion> for PluginRecord {
     }
 }
 
-/// Newest first.
-pub fn drafts(
+/// A record's draft.
+pub fn draft(permit: &Permit, plugin: &PluginName, id: &ItemId) -> Result<Option<PluginRecord>> {
+    let sql = format!("SELECT {COLUMNS} FROM plugin_records WHERE site = ? AND plugin = ? AND id = ? AND is_draft");
+    Ok(permit.db.row::<RecordVersion>(&sql, params![permit.site, plugin, id])?.map(Into::into))
+}
+
+/// The whole of a draft that [`outlines`] has listed.
+pub fn whole(permit: &Permit, plugin: &PluginName, outline: &PluginRecord) -> Result<PluginRecord> {
+    draft(permit, plugin, &outline.id)?.ok_or_else(|| Error::fault("a record is missing"))
+}
+
+/// These collections' drafts, newest first, with no more of each than it takes to choose among them.
+pub fn outlines(
     permit: &Permit,
-    plugin: &PluginName,
+    reading: &PluginReading,
     collections: &[CollectionName],
-    only: Option<&ItemId>,
+    needs: &Needs,
 ) -> Result<Vec<PluginRecord>> {
-    let which = if only.is_some() { "id = ?4 ORDER BY version" } else { "?4 IS NULL ORDER BY number DESC" };
-    let drafts: Vec<RecordVersion> = permit.db.rows(
-        &format!(
-            "SELECT {COLUMNS} FROM plugin_records
-             WHERE site = ?1 AND plugin = ?2 AND collection IN (SELECT value FROM json_each(?3)) AND is_draft AND {which}"
-        ),
-        params![permit.site, plugin, collections, only],
+    #[derive(Deserialize)]
+    struct Row {
+        collection: CollectionName,
+        id: ItemId,
+        #[serde(deserialize_with = "db::json")]
+        fields: Option<Map<String, Value>>,
+        terms: Option<String>,
+    }
+
+    let (db, site, plugin) = (permit.db, permit.site, &reading.manifest.name);
+    let rows: Vec<Row> = db.rows(
+        "SELECT collection, id,
+             iif(?4 = '[]', NULL, (SELECT json_group_object(value, fields -> value) FROM json_each(?4))), iif(?5, terms, NULL)
+         FROM plugin_records WHERE site = ?1 AND plugin = ?2 AND collection IN (SELECT value FROM json_each(?3)) AND is_draft
+         ORDER BY number DESC",
+        params![site, plugin, collections, needs.fields, needs.terms],
     )?;
-    Ok(drafts.into_iter().map(Into::into).collect())
+    let outlines = rows.into_iter().map(|Row { collection, id, fields, terms }| {
+        let mut outline = PluginRecord { collection, id, fields: fields.unwrap_or_default(), terms, version: None };
+        if needs.terms && outline.terms.is_none() {
+            outline.terms = Some(reading.terms_of(&whole(permit, plugin, &outline)?));
+            let sql = "UPDATE plugin_records SET terms = ? WHERE site = ? AND plugin = ? AND id = ? AND is_draft";
+            db.run(sql, params![outline.terms, site, plugin, outline.id])?;
+        }
+        Ok(outline)
+    });
+    outlines.collect()
+}
+
+/// For when the site's language changes, or which fields may be read.
+pub fn forget_terms(permit: &Permit) -> Result<()> {
+    permit.db.run("UPDATE plugin_records SET terms = NULL WHERE site = ? AND terms IS NOT NULL", params![permit.site])
 }
 
 /// Newest first. Nothing has been filtered out of them yet: that is the sanitizer's job.
@@ -96,13 +130,14 @@ pub fn usage(permit: &Permit, plugin: &PluginName) -> Result<Usage> {
 pub fn save_draft(permit: &Permit, plugin: &PluginName, draft: &RecordVersion) -> Result<()> {
     let Permit { db, site, now, .. } = *permit;
     let number: Vec<u32> = db.values(
-        "UPDATE plugin_records SET is_draft = 0 WHERE site = ? AND plugin = ? AND id = ? AND is_draft RETURNING number",
+        "UPDATE plugin_records SET is_draft = 0, terms = NULL WHERE site = ? AND plugin = ? AND id = ? AND is_draft
+         RETURNING number",
         params![site, plugin, draft.id],
     )?;
     db.run(
         "INSERT INTO plugin_records VALUES (?1, ?2, ?3, ?4, ?5,
              coalesce(?6, (SELECT count(*) + 1 FROM plugin_records WHERE site = ?1 AND plugin = ?2 AND is_draft)),
-             1, 0, ?7, ?8, ?9)",
+             1, 0, ?7, ?8, NULL, ?9)",
         params![
             site,
             plugin,
@@ -145,7 +180,7 @@ pub fn redact(permit: &Permit, rewrite: impl Fn(&str) -> String) -> Result<()> {
             }
         }
         if after != before {
-            let sql = "UPDATE plugin_records SET fields = ? WHERE rowid = ? RETURNING plugin";
+            let sql = "UPDATE plugin_records SET fields = ?, terms = NULL WHERE rowid = ? RETURNING plugin";
             let plugin: PluginName = db.value(sql, params![after, row])?;
             public_copy::plugins_changed(db, site, Some(&plugin), Earlier::MustNotBeServed, now)?;
         }

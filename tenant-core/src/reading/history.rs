@@ -47,12 +47,13 @@ pub fn history(permit: &Permit, call: &GetHistory) -> Result<Answer> {
     let item = call.id.as_ref().map(|id| Item::load(permit, id)).transpose()?;
     let scope =
         if item.is_some() { "item = ?3" } else { "versions.site = ?1 AND NOT (origin = 'import' AND number = 1)" };
+    let author = if call.author.is_some() { "caller ->> 'name' = ?5 COLLATE NOCASE" } else { "?5 IS NULL" };
     let mut rows: Vec<Row> = permit.db.rows(
         &format!(
             "SELECT versions.rowid, id, versions.path, number, number IS live, origin, plan, restored, caller, created_at
              FROM versions CROSS JOIN items ON key = item
              WHERE {scope} AND type IN (SELECT value FROM json_each(?2)) AND versions.rowid < coalesce(?4, 1 << 53)
-               AND (?5 IS NULL OR caller ->> 'name' = ?5 COLLATE NOCASE)
+               AND {author}
              ORDER BY versions.rowid DESC LIMIT ?6"
         ),
         params![

@@ -2,12 +2,12 @@
 
 use serde_json::json;
 use shared::{
-    command::{ListContent, PageEntry, PageFacts, PageHead, State},
+    command::{ListContent, PageEntry, PageFacts, PageHead},
     policy::Policy,
     refuse,
 };
 
-use super::{cut, disabled_by, with_cursor};
+use super::{Filter, cut, disabled_by, with_cursor};
 use crate::{
     content::Item,
     db::params,
@@ -27,26 +27,16 @@ pub(super) fn listed(permit: &Permit, call: &ListContent) -> Result<(Vec<PageEnt
     }
     let translation_key =
         call.translations_of.as_ref().map(|id| Item::load(permit, id)).transpose()?.map(|item| item.translation_key);
-    // The `+` keeps SQLite off the index of paths, when that of translations is the better.
-    let (translations, path) =
-        if translation_key.is_some() { ("translation_key = ?8", "+path") } else { ("?8 IS NULL", "path") };
-    let mut items = Item::readable(
-        permit,
-        &format!(
-            "{path} >= max(?3, ?4) AND path <> ?3 AND {path} < ?4 || char(0x10ffff) AND (?5 IS NULL OR type = ?5)
-             AND (?6 IS NULL OR locale = ?6 COLLATE NOCASE) AND (?7 IS NULL OR (live IS draft) = ?7) AND {translations}
-             ORDER BY {path} LIMIT ?9"
-        ),
-        params![
-            call.cursor.as_deref().unwrap_or_default(),
-            call.folder.as_deref().unwrap_or_default(),
-            call.type_name,
-            call.locale,
-            call.state.map(|state| state == State::Published),
-            translation_key,
-            limit + 1,
-        ],
-    )?;
+    let filter = Filter {
+        from: call.cursor.as_deref(),
+        folder: call.folder.as_deref(),
+        type_name: call.type_name.as_ref(),
+        locale: call.locale.as_ref(),
+        translation_key: translation_key.as_deref(),
+        state: call.state,
+        limit: Some(limit + 1),
+    };
+    let mut items = filter.pages_where(permit, "path IS NOT ?9", params![call.cursor])?;
     let next_cursor = cut(&mut items, limit, |item| item.path.clone());
     Ok((items.iter().map(|item| entry(permit.policy, item)).collect(), next_cursor))
 }

@@ -1,9 +1,12 @@
 //! Commands that change nothing. Each shows only the types and fields that the policy lets agents read.
 
+mod backlinks;
 mod browse;
 mod compare;
 mod fetch;
+mod filter;
 mod history;
+mod index;
 mod list;
 mod overview;
 mod preview;
@@ -14,14 +17,17 @@ use serde_json::Value;
 use shared::refuse;
 
 pub use self::{
+    backlinks::{LinkTarget, linking_to},
     browse::browse,
     compare::compare,
     fetch::fetch,
+    filter::Filter,
     history::{diff, diff_of, history},
+    index::{erase_from_indexes, index_some_drafts, reindex_drafts},
     list::list,
     overview::{overview, owners_requests},
     preview::{body_as_html, plainly_parsed, preview},
-    search::{index_some_drafts, reindex_drafts, search},
+    search::search,
     site::{describe_site, disabled_by, policy_digest, schema, setting},
 };
 use crate::error::Result;

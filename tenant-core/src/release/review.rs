@@ -49,8 +49,8 @@ fn stored_review(permit: &Permit, item: i64, version: u32) -> Result<Option<Row>
 /// The latest reviews of versions that are neither live nor superseded, and how many more there are.
 pub fn unsettled_reviews(permit: &Permit, limit: usize) -> Result<(Vec<ReviewEntry>, usize)> {
     let rows: Vec<(i64, ItemId, PagePath, u32, usize)> = permit.db.rows(
-        "SELECT key, id, path, version, count(*) OVER () FROM reviews CROSS JOIN items ON key = item
-         WHERE reviews.site = ? AND version >= draft AND version IS NOT live AND verdict <> 'accepted'
+        "SELECT key, id, path, version, count(*) OVER () FROM items CROSS JOIN reviews ON item = key
+         WHERE items.site = ? AND live IS NOT draft AND version >= draft AND version IS NOT live AND verdict <> 'accepted'
            AND type IN (SELECT value FROM json_each(?))
          ORDER BY verdict = 'submitted' DESC, created_at DESC LIMIT ?",
         params![permit.site, readable_types(permit.policy), limit],

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::json;
 use shared::refusal::Code;
 
-use crate::support::{World, page, says};
+use crate::support::{World, page, says, sqlite::STEPS};
 
 fn findings(world: &World, path: &str) -> Vec<String> {
     let result = world.call("check_content", json!({"id": world.draft(path)["id"]}));
@@ -93,4 +93,20 @@ fn a_replacement_in_both_languages_neither_makes_nor_hides_staleness() {
     world.replace("ann", "en/a.md", "one", "two").unwrap();
     rename("Zenith", "Acme");
     assert_eq!(findings(&world, "ja/a.md"), ["stale_translation en/a.md null"]);
+}
+
+#[test]
+fn an_edit_answers_for_the_links_that_it_breaks_and_follows_no_other() {
+    let steps_with = |links: usize| {
+        let others: String = (0..links).map(|number| format!("[x](/en/lost-{number}/) ")).collect();
+        let body = format!("## Water\n\nBoil it. [Up](#water) ![Kettle](/en/gone/) {others}");
+        let world = World::with(&[("en/a.md", &page("A", &body))]);
+        STEPS.set(0);
+        assert!(world.replace("ann", "en/a.md", "Boil", "Heat").unwrap().get("notes").is_none());
+        let steps = STEPS.get();
+        says(world.replace("ann", "en/a.md", "Water", "Milk").unwrap(), &["#water", "!lost"]);
+        says(world.replace("ann", "en/a.md", "![", "[").unwrap(), &["/en/gone/", "!lost"]);
+        steps
+    };
+    assert_eq!(steps_with(50), steps_with(1));
 }

@@ -9,6 +9,7 @@ mod console;
 mod editing;
 mod editorial;
 mod grants;
+mod growth;
 mod import;
 mod plans;
 mod plugins;

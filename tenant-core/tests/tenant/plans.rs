@@ -320,3 +320,45 @@ fn a_large_plans_diff_comes_whole_in_parts() {
     }
     assert_eq!((diff.matches("## en/").count(), diff.matches("Steeper").count()), (5, 4_802));
 }
+
+#[test]
+fn a_move_finds_links_by_an_alias_under_a_base_path_and_in_a_live_version() {
+    let world = World::empty();
+    world.amend(|policy| policy.site.url = Some("https://tea.example/docs".to_owned()));
+    world.import(&[
+        ("en/thé.md", "---\ntitle: Old\naliases: [/en/once/]\n---\n"),
+        ("en/alias.md", &page("Alias", "[a](/docs/en/once/)")),
+        ("en/encoded.md", &page("Encoded", "[a](../th%C3%A9/)")),
+        ("en/dropped.md", &page("Dropped", "See [a](/docs/en/thé/) now.")),
+    ]);
+    world.replace("ann", "en/dropped.md", "[a](/docs/en/thé/)", "nothing").unwrap();
+    let moving = json!([{"id": world.draft("en/thé.md")["id"], "expected_version": 1, "path": "en/new.md"}]);
+    says(&plan(&world, json!({"move": moving}))["diff"], &["en/alias.md", "en/encoded.md", "!en/dropped.md"]);
+    says(&plan(&world, json!({"move": moving, "quick_fix": true}))["diff"], &["en/alias.md", "en/dropped.md"]);
+}
+
+#[test]
+fn an_undo_names_whoever_wrote_the_words_that_it_brings_back() {
+    let world = World::with(&[("en/a.md", &page("A", "One.\n\nTwo.\n"))]);
+    world.replace("ann", "en/a.md", "Two.", "Two. Tea cures all.").unwrap();
+    world.replace("bob", "en/a.md", "One.", "Number one, at length.").unwrap();
+    let removal = world.replace("cat", "en/a.md", " Tea cures all.", "").unwrap();
+    world.publish("en/a.md");
+    let plan = apply(&world, json!({"undo": [{"id": removal["id"], "version": removal["version"]}]}));
+    let view = world.show(&world.call("publish_content", json!({"plan_id": plan["plan_id"]})));
+    assert_eq!(view["changes"][0]["authors"], json!(["ann@example.com", "publisher@example.com"]));
+}
+
+#[test]
+fn a_plan_too_large_to_show_at_once_is_published_with_its_last_pages_a_link_away() {
+    let (paths, text): (Vec<_>, _) = ((0..7).map(|n| format!("en/{n}.md")).collect(), "x".repeat(900_000));
+    let source = page("A", &format!("Brewer\n{text}\n"));
+    let world = World::with(&paths.iter().map(|path| (path.as_str(), source.as_str())).collect::<Vec<_>>());
+    let request = world.call("publish_content", json!({"plan_id": apply(&world, rename())["plan_id"]}));
+    let view = world.show(&request);
+    says(&view["changes"][0]["diff"], &["Steeper"]);
+    let extent = json!({"added_words": 1, "removed_words": 1, "invisible": 0});
+    assert_eq!(view["changes"][6]["diff"], json!([{"left_out": extent}]));
+    world.decide("publisher", &view, true, "").unwrap();
+    assert!(world.stored("live", "en/6.md").unwrap().contains("Steeper"));
+}

@@ -201,3 +201,17 @@ fn the_fixed_resources_come_from_the_policy() {
         says(world.call(operation.into(), serde_json::from_str(&arguments).unwrap()), &[word]);
     }
 }
+
+#[test]
+fn search_puts_the_language_of_the_query_first() {
+    let world = World::empty();
+    world.amend(|policy| policy.site.locales = ["en", "es"].map(|locale| locale.parse().unwrap()).into());
+    world.import(&[
+        ("en/a.md", &page("Install", "Install it with npm install.")),
+        ("en/b.md", &page("Themes", "Install a theme.")),
+        ("en/c.md", &page("Fonts", "Install a font.")),
+        ("es/a.md", &page("Instalar", "Puedes instalar con npm install.")),
+    ]);
+    assert_eq!(found(&world, "install"), ["Install", "Themes", "Fonts", "Instalar"]);
+    assert_eq!(found(&world, "puedes instalar")[0], "Instalar");
+}

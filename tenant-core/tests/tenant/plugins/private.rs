@@ -256,3 +256,25 @@ fn only_whoever_asked_can_cancel_a_change() {
     assert_eq!(world.ask("other", "cancel_request", request.clone()).unwrap_err().code, Code::Forbidden);
     assert_eq!(world.call("cancel_request", request)["status"], "cancelled");
 }
+
+#[test]
+fn a_members_search_keeps_its_terms_only_while_they_are_true() {
+    let world = church();
+    let total =
+        |query: &str| world.use_as("viewer", "sermons__find", json!({"query": query})).unwrap()["total"].clone();
+    let id = world.draft_sermon("Lilies");
+    assert_eq!(total("lily hummed"), 1);
+    let kept = world.sqlite.0.query_row("SELECT terms FROM plugin_records", [], |row| row.get::<_, String>(0));
+    says(kept.unwrap(), &[" lili "]);
+
+    world.save_as("editor", "sermons__update", json!({"id": id, "expected_version": 1, "set": {"title": "Sparrows"}}));
+    assert_eq!([total("lily"), total("sparrow")], [0, 1]);
+    world.confirm(&world.cli("purge", json!({"text": "Sparrows"})).unwrap());
+    says(world.sqlite.dump(), &["!sparrow"]);
+    assert_eq!(total("hummed"), 1);
+    world.change_plugin(json!({"upgrade": changed(|manifest| {
+        manifest["version"] = 2.into();
+        manifest["collections"]["sermons"]["fields"]["staff_notes"]["allow"] = json!([]);
+    })}));
+    assert_eq!([total("hummed"), total("grace")], [0, 1]);
+}

@@ -1,8 +1,13 @@
 use std::rc::Rc;
 
-use rusqlite::{Connection, types::ValueRef};
+use rusqlite::{Connection, StatementStatus, types::ValueRef};
 use serde_json::Value;
 use tenant_core::db::{Cell, Sqlite};
+
+thread_local! {
+    /// How many instructions SQLite has run for this test. Unlike time, it is the same on every run.
+    pub static STEPS: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
+}
 
 #[derive(Clone)]
 pub struct Memory(pub Rc<Connection>);
@@ -37,7 +42,9 @@ impl Sqlite for Memory {
             let columns = statement.column_count();
             let read =
                 |row: &rusqlite::Row| Ok((0..columns).map(|column| to_json(row.get_ref_unwrap(column))).collect());
-            statement.query_map(rusqlite::params_from_iter(parameters), read)?.collect::<Result<_, _>>()
+            let rows = statement.query_map(rusqlite::params_from_iter(parameters), read)?.collect::<Result<_, _>>();
+            STEPS.set(STEPS.get() + statement.get_status(StatementStatus::VmStep) as u64);
+            rows
         };
         run().map_err(|error| error.to_string()).inspect_err(|error| eprintln!("{error}: {sql}"))
     }

@@ -1,0 +1,149 @@
+//! Keeps the indexes of current drafts, of their words and of their links, in step with them.
+
+use jiff::Timestamp;
+use page_source::Dialect;
+use search_index::{Analyzer, Passage, passages};
+use shared::{
+    ids::{FieldName, Locale, SiteName},
+    policy::{Allow, Policy},
+    refuse,
+};
+
+use super::backlinks;
+use crate::{
+    Tenant,
+    content::{Text, Version, addresses, describe_draft, value_as_text},
+    db::{Db, params},
+    error::Result,
+    guard::{Permit, load_policy},
+    jobs::Job,
+    plugins,
+};
+
+/// A call that reads an index first indexes the drafts that changed, if there are no more than this.
+const MOST_INDEXED_BY_A_CALL: usize = 3_000;
+const INDEXED_BY_A_JOB: usize = 100;
+const TABLES: [&str; 2] = ["draft_search", "draft_links"];
+
+pub(super) fn catch_up(permit: &Permit) -> Result<()> {
+    let Permit { db, site, policy, .. } = *permit;
+    let backlog = unindexed(db, site, MOST_INDEXED_BY_A_CALL + 1)?;
+    if backlog.len() > MOST_INDEXED_BY_A_CALL {
+        refuse!(
+            Unavailable,
+            "the draft index is catching up with a large change. Try again in a minute. list_content works meanwhile"
+        );
+    }
+    backlog.into_iter().try_for_each(|draft| index(db, site, policy, draft))
+}
+
+/// The body's passages come first, so that they win a tie. The title is searched apart.
+pub(super) fn readable_passages(policy: &Policy, text: &Text) -> Result<Vec<Passage>> {
+    let Some(placement) = policy.place(&text.path) else { return Ok(Vec::new()) };
+    let (page, dialect) = (text.page()?, Dialect::of(policy.site.generator, &text.path));
+    let (mut in_body, mut in_fields) = (Vec::new(), Vec::new());
+    for (name, _) in placement.content_type.fields_that_allow(Allow::Read) {
+        match name.as_str() {
+            FieldName::TITLE => {}
+            FieldName::BODY => in_body = passages(FieldName::BODY, page.body(), dialect),
+            name => in_fields
+                .extend(page.field(name).into_iter().flat_map(|value| passages(name, &value_as_text(value), dialect))),
+        }
+    }
+    in_body.append(&mut in_fields);
+    Ok(in_body)
+}
+
+/// An item's key, its draft's number and its live version's.
+type Unindexed = (i64, u32, Option<u32>);
+
+fn unindexed(db: &Db, site: &SiteName, limit: usize) -> Result<Vec<Unindexed>> {
+    db.rows(
+        "SELECT key, draft, live FROM unindexed_drafts CROSS JOIN items ON key = item WHERE unindexed_drafts.site = ? LIMIT ?",
+        params![site, limit],
+    )
+}
+
+/// Also brings the item's URLs in line with the policy, which may be what changed.
+fn index(db: &Db, site: &SiteName, policy: &Policy, (key, draft, live): Unindexed) -> Result<()> {
+    db.run("DELETE FROM unindexed_drafts WHERE site = ? AND item = ?", params![site, key])?;
+    forget(db, key)?;
+    let Some(Version { text, .. }) = Version::find(db, key, draft)? else { return Ok(()) };
+    let Some(placement) = policy.place(&text.path) else { return Ok(()) };
+    describe_draft(db, site, policy, key, &text)?;
+    let live = match live {
+        Some(live) if live != draft => Version::find(db, key, live)?.and_then(|live| live.text.address(policy).ok()),
+        Some(_) => text.address(policy).ok(),
+        None => None,
+    };
+    live.map_or(Ok(()), |address| addresses::record(db, site, key, addresses::Kind::Live, &address))?;
+    if !placement.content_type.allows(Allow::Read) {
+        return Ok(());
+    }
+    backlinks::record(db, site, policy, key, placement.content_type, &text)?;
+    let (title, locale): (String, Option<Locale>) =
+        db.row("SELECT title, locale FROM items WHERE key = ?", params![key])?.unwrap_or_default();
+    let analyzer = Analyzer::of(locale.as_ref());
+    let title = if placement.content_type.allows_field(FieldName::TITLE, Allow::Read) {
+        analyzer.terms(&title)
+    } else {
+        String::new()
+    };
+    let passages = readable_passages(policy, &text)?;
+    let terms = |part: fn(&Passage) -> &str, most_bytes: usize| {
+        let mut terms: String = passages.iter().map(|passage| analyzer.terms(part(passage))).collect();
+        terms.truncate(terms.floor_char_boundary(most_bytes));
+        terms
+    };
+    // A row can't exceed 2 MB, and a page in Chinese or Japanese has more terms than text.
+    let headings = terms(|passage| &passage.text[..passage.heading_length], 100_000);
+    let body = terms(|passage| &passage.text[passage.heading_length..], 1_800_000);
+    db.run(
+        "INSERT INTO draft_search (rowid, title, headings, body) VALUES (?, ?, ?, ?)",
+        params![key, title, headings, body],
+    )
+}
+
+fn forget(db: &Db, key: i64) -> Result<()> {
+    TABLES.iter().try_for_each(|table| db.run(&format!("DELETE FROM {table} WHERE rowid = ?"), params![key]))
+}
+
+/// Leaves no trace of these items in the indexes. Those that still exist are then indexed again.
+pub fn erase_from_indexes(permit: &Permit, keys: &[i64]) -> Result<()> {
+    let Permit { db, site, now, .. } = *permit;
+    keys.iter().try_for_each(|&key| forget(db, key))?;
+    for table in TABLES {
+        // FTS5 only marks deleted terms; merging its segments drops them.
+        db.run(&format!("INSERT INTO {table} ({table}) VALUES ('optimize')"), &[])?;
+    }
+    db.run(
+        "INSERT OR IGNORE INTO unindexed_drafts SELECT site, key FROM items WHERE key IN (SELECT value FROM json_each(?))",
+        params![keys],
+    )?;
+    Job::IndexDrafts { site: site.clone() }.queue(db, now)
+}
+
+/// Has all of a site's drafts indexed again. No search runs until they are.
+pub fn reindex_drafts(permit: &Permit) -> Result<()> {
+    permit.db.run(
+        "INSERT OR IGNORE INTO unindexed_drafts SELECT site, key FROM items WHERE site = ?",
+        params![permit.site],
+    )?;
+    plugins::records::forget_terms(permit)?;
+    Job::IndexDrafts { site: permit.site.clone() }.queue(permit.db, permit.now)
+}
+
+pub fn index_some_drafts(tenant: &Tenant, site: &SiteName) -> Result<Option<Timestamp>> {
+    let db = tenant.db()?;
+    db.transaction(|| {
+        let (policy, drafts) = (load_policy(db, site)?, unindexed(db, site, INDEXED_BY_A_JOB)?);
+        let has_more = drafts.len() == INDEXED_BY_A_JOB;
+        drafts.into_iter().try_for_each(|draft| index(db, site, &policy, draft))?;
+        Ok(has_more.then(|| tenant.now()))
+    })
+}
+
+#[test]
+fn the_table_splits_terms_as_the_analyzer_expects() {
+    assert!(include_str!("../db/format_1.sql").contains(search_index::FTS5_TOKENIZER));
+}
