@@ -31,7 +31,7 @@ pub fn stated_url(site: &Site, file: &FileName, page: &Page) -> Option<String> {
 
 pub fn usual_url(site: &Site, file: &FileName, page: &Page) -> String {
     match site.generator {
-        Generator::Astro => astro(file, page),
+        Generator::Astro => astro_status_page(astro(file, page)),
         Generator::Docusaurus => format!("{}/{}", locale_prefix(site, file), docusaurus(file, page)),
         Generator::Eleventy if file.is_index() || file.folders.last() == Some(&file.stem) => {
             file.folders.join("/") + "/"
@@ -133,6 +133,14 @@ fn astro(file: &FileName, page: &Page) -> String {
     let from_path = || folders.iter().chain([&name]).map(|part| github_slug(part)).collect::<Vec<_>>().join("/");
     let slug = format!("/{}", setting(page, "slug").unwrap_or_else(from_path));
     format!("{collection}{}/", slug.strip_suffix("/index").unwrap_or(&slug))
+}
+
+/// Hosts look for these two as files, so at the site's root Astro makes no folder of them.
+fn astro_status_page(url: String) -> String {
+    match url.trim_matches('/') {
+        status @ ("404" | "500") => format!("{status}.html"),
+        _ => url,
+    }
 }
 
 fn docusaurus(file: &FileName, page: &Page) -> String {
