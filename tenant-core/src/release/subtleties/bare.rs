@@ -1,4 +1,4 @@
-//! URLs outside any link. Generators make links of them, and a theme may of a field's value.
+//! URLs and mail addresses outside any link. Generators make links of them, and a theme may of a field's value.
 
 use std::{collections::HashSet, ops::Range};
 
@@ -9,13 +9,21 @@ use crate::markup::Scan;
 
 /// Generators differ on where a URL ends, so each is given once for every host that it could name.
 pub fn urls(text: &str, scan: &Scan) -> Vec<String> {
-    let targets = scan.links.iter().filter_map(|link| link.span.clone());
-    let mut is_in_link = covers(scan.written_links.iter().cloned().chain(targets).collect());
-    let mut is_in_tag = covers(scan.edges.iter().map(|(&start, &end)| start..end).collect());
+    let (mut is_in_link, mut is_in_tag) = (covers(links(scan)), covers(tags(scan)));
+    // The scan lists no target for `<name@host>`.
+    let is_mail_autolink = |link: &str| link.starts_with('<') && !link.contains(':');
+    let listed = links(scan).filter(|span| !text.get(span.clone()).is_some_and(is_mail_autolink));
+    let mut is_markup = covers(listed.chain(tags(scan)));
     let known: HashSet<_> = scan.links.iter().map(|link| decode_html_entities(&link.target)).collect();
     let (mut urls, mut offset) = (Vec::new(), 0);
     for word in text.split(|c: char| c.is_ascii_whitespace() || c == '<') {
         let starts: Vec<_> = (0..word.len()).filter(|&at| starts_url(word, at) && !is_in_link(offset + at)).collect();
+        // An at sign within a URL is the URL's.
+        let before_urls = &word[..starts.first().map_or(word.len(), |&first| first)];
+        if before_urls.contains(['@', '&']) {
+            let prose = before_urls.char_indices().map(|(at, c)| if is_markup(offset + at) { ' ' } else { c });
+            urls.extend(mail_links(&prose.collect::<String>()));
+        }
         for (index, &start) in starts.iter().enumerate() {
             // Only the first runs on through the others, which keeps the work linear.
             let end = starts.get(index + 1).filter(|_| index > 0).map_or(word.len(), |&next| next);
@@ -28,8 +36,32 @@ pub fn urls(text: &str, scan: &Scan) -> Vec<String> {
     urls
 }
 
+fn links(scan: &Scan) -> impl Iterator<Item = Range<usize>> {
+    scan.written_links.iter().cloned().chain(scan.links.iter().filter_map(|link| link.span.clone()))
+}
+
+fn tags(scan: &Scan) -> impl Iterator<Item = Range<usize>> {
+    scan.edges.iter().map(|(&start, &end)| start..end)
+}
+
+/// GFM looks for addresses once entities and backslashes are read, so neither hides one.
+fn mail_links(prose: &str) -> Vec<String> {
+    let prose = decode_html_entities(prose).replace('\\', "");
+    let is_in_domain = |c: char| c.is_ascii_alphanumeric() || ".-_".contains(c);
+    let sides = prose.split('@').zip(prose.split('@').skip(1));
+    let links = sides.filter_map(|(before, after)| {
+        let name = before.rsplit(|c| !is_in_domain(c) && c != '+').next().filter(|name| !name.is_empty())?;
+        let domain = after.split(|c| !is_in_domain(c)).next()?.trim_end_matches(['.', '-', '_']);
+        // `astro@4.2.0` is a version.
+        let is_domain = domain.contains('.') && domain.ends_with(|c: char| c.is_ascii_alphabetic());
+        is_domain.then(|| format!("mailto:{name}@{domain}"))
+    });
+    links.collect()
+}
+
 /// Whether any span holds a position. Positions must be asked for in order.
-fn covers(mut spans: Vec<Range<usize>>) -> impl FnMut(usize) -> bool {
+fn covers(spans: impl Iterator<Item = Range<usize>>) -> impl FnMut(usize) -> bool {
+    let mut spans: Vec<_> = spans.collect();
     spans.sort_unstable_by_key(|span| span.start);
     let mut spans = spans.into_iter().peekable();
     move |at| {

@@ -198,6 +198,23 @@ mod tests {
     }
 
     #[test]
+    fn a_bare_mail_address_is_listed_as_the_link_that_it_becomes() {
+        for (text, listed) in [
+            ("Write to pay+us@b.example.", &["mailto:pay+us@b.example"][..]),
+            ("(a@a.example,**b@b.example**)", &["mailto:a@a.example", "mailto:b@b.example"]),
+            ("é a&#64;a.example b\\@b.example", &["mailto:a@a.example", "mailto:b@b.example"]),
+            ("<b title=\"x@x.example\">a@a.example</b>", &["mailto:a@a.example"]),
+            ("[a@a.example](mailto:a@a.example) ![](logo@2x.png)", &["mailto:a@a.example", "logo@2x.png"]),
+            ("<a@a.example>", &["mailto:a@a.example"]),
+            ("@a.example astro@4.2.0 astro@latest", &[]),
+        ] {
+            let targets: Vec<_> = markup(false, text).links.into_iter().map(|link| link.target).collect();
+            assert_eq!(targets, listed, "{text}");
+        }
+        assert_eq!(links("a@a.example", "a@b.example"), ["New : mailto:a@b.example", "Gone : mailto:a@a.example"]);
+    }
+
+    #[test]
     fn an_element_whose_start_or_end_moves_is_quoted() {
         let text = "One.\n\nTwo.\n\nThree.\n\nFour.";
         for (is_mdx, opening, closing) in [
