@@ -13,6 +13,7 @@ mod gateway;
 mod home;
 mod package;
 mod plugin;
+mod private_file;
 mod proposal;
 mod stdio;
 mod sync;
@@ -22,14 +23,12 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory as _, Parser};
 
-use crate::commands::{audit, completions, export, import, init, login, member, site, token};
-
 /// Lets agents search and edit a website, with a person confirming what is published.
 #[derive(Parser)]
 #[command(version)]
 enum Command {
     /// Write a pressgate.toml for a folder of Markdown
-    Init(init::Init),
+    Init(commands::init::Init),
     /// Run Pressgate on this machine, with demo accounts
     Dev(dev::Dev),
     /// Deploy the Workers to Cloudflare
@@ -39,29 +38,29 @@ enum Command {
     /// Serve a site to an MCP client on standard input and output
     Mcp(stdio::Mcp),
     /// Sign in to an installation
-    Login(login::Login),
+    Login(commands::login::Login),
     /// Revoke and forget the stored logins at an installation
-    Logout(login::Logout),
+    Logout(commands::login::Logout),
     /// Send Markdown files to a site
-    Import(import::Import),
+    Import(commands::import::Import),
     /// Write what is published back to a folder
-    Export(export::Export),
+    Export(commands::export::Export),
     /// Write a whole site, with its history, policy, members and audit log, to one file
     Backup(commands::backup::Backup),
     /// Fill an empty site from a backup
     Restore(commands::backup::Restore),
     /// Make sites and apply their policy
-    Site(site::Site),
+    Site(commands::site::Site),
     /// Invite people and set their roles
-    Member(member::Member),
+    Member(commands::member::Member),
     /// Manage deploy tokens for CI
-    Token(token::Token),
+    Token(commands::token::Token),
     /// Sign, install and manage plugins
     Plugin(commands::plugin::Plugin),
     /// Read the log of allowed and refused calls
-    Audit(audit::Audit),
+    Audit(commands::audit::Audit),
     /// Print a shell's completion script
-    Completions(completions::Completions),
+    Completions(commands::completions::Completions),
 }
 
 fn main() -> ExitCode {

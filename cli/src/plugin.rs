@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow};
 use base64::{Engine as _, engine::general_purpose::URL_SAFE_NO_PAD};
 use ring::signature::{Ed25519KeyPair, KeyPair as _};
 use shared::{
@@ -13,7 +13,7 @@ use shared::{
     plugin::{Artifact, PluginManifest},
 };
 
-use crate::gateway::new_secret;
+use crate::{folder::read_text, gateway::new_secret, private_file};
 
 const SIGNED_ENDING: &str = ".plugin.json";
 /// So that nobody takes the secret for the public key, which has the same length.
@@ -22,15 +22,8 @@ const SECRET_PREFIX: &str = "pressgate-plugin-secret-";
 pub struct SigningKey(Ed25519KeyPair);
 
 impl SigningKey {
-    /// Only the file's owner can read it.
     pub fn create(path: &Path) -> Result<Self> {
-        ensure!(!path.exists(), "{} exists, and a key is never replaced. Choose another name", path.display());
-        let write = || -> Result<()> {
-            let mut file = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.with_file_name(""))?;
-            writeln!(file, "{SECRET_PREFIX}{}", new_secret()?)?;
-            Ok(file.persist_noclobber(path).map(drop)?)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))?;
+        private_file::create(path, |mut file| Ok(writeln!(file, "{SECRET_PREFIX}{}", new_secret()?)?))?;
         Self::read(path)
     }
 
@@ -70,9 +63,4 @@ pub fn read(path: &Path) -> Result<Artifact> {
 pub fn signed_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let files = walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
     files.map(walkdir::DirEntry::into_path).filter(|file| file.to_string_lossy().ends_with(SIGNED_ENDING))
-}
-
-pub fn read_text(path: &Path) -> Result<String> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

@@ -10,6 +10,11 @@ pub fn crlf(text: &str) -> String {
     lf(text).replace('\n', "\r\n")
 }
 
+/// The number of the line that has the byte at `offset`, from 1.
+pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> usize {
+    1 + text.as_ref().iter().take(offset).filter(|&&byte| byte == b'\n').count()
+}
+
 /// Whether two texts differ in nothing else.
 pub fn are_alike(one: &str, other: &str) -> bool {
     lf(one) == lf(other)

@@ -12,6 +12,7 @@ use serde_json::json;
 use crate::{
     backup,
     gateway::Target,
+    private_file,
     terminal::{Format, count},
 };
 
@@ -32,13 +33,7 @@ impl Backup {
             ensure!(!self.format.json, "with -, standard output is the backup itself. Leave out --json");
             return backup::take(&site, io::stdout().lock()).map(drop);
         }
-        ensure!(!self.file.exists(), "{name} exists. Choose another name, or remove it");
-        // Only its owner can read it, and it gets its name only once it is whole.
-        let folder = std::path::absolute(&self.file)?.with_file_name("");
-        let mut file = tempfile::NamedTempFile::new_in(folder).with_context(|| format!("cannot write {name}"))?;
-        let records = backup::take(&site, BufWriter::new(&mut file))?;
-        file.as_file().sync_all()?;
-        file.persist_noclobber(&self.file).with_context(|| format!("cannot write {name}"))?;
+        let records = private_file::create(&self.file, |file| backup::take(&site, BufWriter::new(file)))?;
         let text =
             format!("Wrote {} to {name}. It holds drafts and addresses: keep it private", count(records, "record"));
         self.format.print(&json!({"site": site.name, "file": self.file, "records": records}), text)

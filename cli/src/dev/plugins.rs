@@ -11,7 +11,7 @@ use shared::{
     policy::Policy,
 };
 
-use crate::{gateway::RemoteSite, plugin};
+use crate::{folder::read_text, gateway::RemoteSite, plugin};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,7 +43,7 @@ pub fn install(site: &RemoteSite, policy: &Policy, folder: &Path) -> Result<()> 
 }
 
 fn make_examples(site: &RemoteSite, manifest: &PluginManifest, file: &Path) -> Result<()> {
-    for Example { tool, arguments } in serde_json::from_str::<Vec<_>>(&plugin::read_text(file)?)? {
+    for Example { tool, arguments } in serde_json::from_str::<Vec<_>>(&read_text(file)?)? {
         let call = UsePlugin::named(EntryKind::Tool, &tool, arguments.get());
         let call = call.with_context(|| format!("{tool} is not of the form PLUGIN__TOOL"))?;
         if call.plugin == manifest.name {

@@ -11,7 +11,7 @@ use shared::digest::Digest;
 
 use crate::{
     gateway::{Origin, new_deploy_token},
-    home,
+    home, private_file,
     templates::Template,
 };
 
@@ -72,7 +72,7 @@ impl State {
     pub fn deploy_token(&self) -> Result<String> {
         let file = self.path.join(TOKEN_FILE);
         if !file.exists() {
-            home::write_private(&self.path, TOKEN_FILE, new_deploy_token()?.as_bytes())?;
+            private_file::create(&file, |mut file| Ok(write!(file, "{}", new_deploy_token()?)?))?;
         }
         Ok(fs::read_to_string(file)?)
     }

@@ -20,6 +20,7 @@ use shared::policy::Policy;
 pub use self::{
     build::{Build, data_files, read_data},
     source::{Fault, Source, SourceFile, may_hold_content},
+    stored::read_text,
     visibility::Visibility,
 };
 use self::{visibility::Rules, wordpress::Export};

@@ -1,21 +1,18 @@
 //! Reads `pressgate.toml`.
 
-use std::{io::read_to_string, path::Path};
+use std::path::Path;
 
-use anyhow::{Context as _, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use page_source::fault_in_url_pattern;
 use serde::de::DeserializeOwned;
-use shared::policy::Policy;
+use shared::{line_ends::line_at, policy::Policy};
 
-use super::{source::line_at, stored::open_text};
+use super::read_text;
 
 pub const NAME: &str = "pressgate.toml";
 
 pub fn read(path: &Path) -> Result<Policy> {
-    parse(
-        &open_text(path).and_then(read_to_string).with_context(|| format!("cannot read {}", path.display()))?,
-        &path.display().to_string(),
-    )
+    parse(&read_text(path)?, &path.display().to_string())
 }
 
 pub fn in_folder(folder: &Path) -> Result<Option<Policy>> {
@@ -36,7 +33,7 @@ pub fn parse(text: &str, name: &str) -> Result<Policy> {
 
 pub fn parse_toml<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
     toml::from_str(text).map_err(|error: toml::de::Error| {
-        let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
         anyhow!("{name}:{line}: {}", error.message())
     })
 }

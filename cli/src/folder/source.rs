@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use page_source::Page;
 use serde::Serialize;
 use serde_json::{Map, Value};
-use shared::{digest::Digest, ids::PagePath, limits::PAGE_BYTES, policy::Policy};
+use shared::{digest::Digest, ids::PagePath, limits::PAGE_BYTES, line_ends::line_at, policy::Policy};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Build, locate, stored::Stored};
@@ -119,16 +119,8 @@ impl SourceFile {
 
     /// The file's name up to its first dot: `_index` for `blog/_index.fr.md`.
     pub fn stem(&self) -> &str {
-        stem_of(self.path.as_str())
+        self.path.as_str().rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default()
     }
-}
-
-pub fn stem_of(path: &str) -> &str {
-    path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default()
-}
-
-pub fn line_at(text: &[u8], offset: usize) -> usize {
-    1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
 }
 
 impl Fault {

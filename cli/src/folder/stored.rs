@@ -20,6 +20,10 @@ pub fn open_text(path: &Path) -> io::Result<TextFile> {
     Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(File::open(path)?))
 }
 
+pub fn read_text(path: &Path) -> Result<String> {
+    open_text(path).and_then(io::read_to_string).with_context(|| format!("cannot read {}", path.display()))
+}
+
 pub enum Stored {
     File(PathBuf),
     Spooled { spool: Arc<File>, start: u64, length: usize },

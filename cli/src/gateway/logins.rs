@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Authority, Login, Origin, Resource};
-use crate::home;
+use crate::{home, private_file};
 
 /// The number is the format's version.
 const FILE: &str = "logins-1.json";
@@ -74,7 +74,7 @@ impl Logins {
         lock.lock()?;
         let mut logins = Self::read()?;
         let result = edit(&mut logins)?;
-        home::write_private(&folder, FILE, &serde_json::to_vec_pretty(&logins)?)?;
+        private_file::replace(&folder.join(FILE), |file| Ok(serde_json::to_writer_pretty(file, &logins)?))?;
         Ok(result)
     }
 }
