@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use shared::{
     ids::{FieldName, ItemId, Locale, PagePath, TypeName},
     policy::{Allow, Kind, Policy},
+    reading::value_as_text,
 };
 
 use crate::text::{Passage, passages};
@@ -63,9 +64,9 @@ impl PublicPage {
                 {
                     // In plain text, `Vec<T>` has no tag.
                     let text = if field.kind == Kind::Markdown {
-                        as_text(&value)
+                        value_as_text(&value)
                     } else {
-                        as_text(&value).replace('<', "&lt;")
+                        value_as_text(&value).replace('<', "&lt;")
                     };
                     searched.extend(passages(name, &text, dialect));
                 }
@@ -75,7 +76,7 @@ impl PublicPage {
         searched.extend(passages(FieldName::BODY, &body, dialect));
         let mut address = Address::of(policy, published.path, &page)?;
         address.aliases.extend_from_slice(published.former_urls);
-        let stated_title = fields.shift_remove(FieldName::TITLE).map(|title| as_text(&title));
+        let stated_title = fields.shift_remove(FieldName::TITLE).map(|title| value_as_text(&title));
         let title = stated_title
             .filter(|title| !title.trim().is_empty())
             .or_else(|| Some(Outline::of(&body, dialect).headings.into_iter().next()?.text))
@@ -111,14 +112,6 @@ pub(crate) fn visible_value(value: &Value, kind: Kind, dialect: Dialect) -> Opti
         Value::Array(values) => Some(values.iter().filter_map(|value| visible_value(value, kind, dialect)).collect()),
         Value::String(text) if kind == Kind::Markdown => Some(visible_markdown(text, dialect).into()),
         _ => Some(value.clone()),
-    }
-}
-
-pub(crate) fn as_text(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(values) => values.iter().map(as_text).collect::<Vec<_>>().join(", "),
-        _ => value.to_string(),
     }
 }
 

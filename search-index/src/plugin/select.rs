@@ -6,13 +6,13 @@ use shared::{
     limits::SEARCH_RESULTS,
     plugin::{RecordOperation, ToolEntry},
     policy::Kind,
-    reading::Search,
+    reading::{Search, value_as_text},
     refusal::{Refusal, parse_arguments},
     refuse,
 };
 
 use super::{Needs, PluginReading, PluginRecord};
-use crate::{sanitize::as_text, text::Query};
+use crate::text::Query;
 
 pub struct Selection {
     query: Option<Query>,
@@ -179,7 +179,7 @@ fn ranked<'r>(query: &Query, records: Vec<&'r PluginRecord>) -> Vec<&'r PluginRe
 impl PluginReading<'_> {
     /// The terms of the fields that this caller may see.
     pub fn terms_of(&self, record: &PluginRecord) -> String {
-        self.visible_fields(record).map(|(_, value)| self.spaced_terms(&as_text(value))).collect()
+        self.visible_fields(record).map(|(_, value)| self.spaced_terms(&value_as_text(value))).collect()
     }
 
     fn spaced_terms(&self, text: &str) -> String {

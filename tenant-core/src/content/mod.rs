@@ -8,9 +8,11 @@ pub mod merging;
 mod version;
 mod view;
 
+pub use shared::reading::value_as_text;
+
 pub use self::{
     item::{Item, readable_types},
     lineage::Lineage,
     version::{NewVersion, Origin, Text, Version, describe_draft},
-    view::{rendered, text_fields, value_as_text},
+    view::{rendered, text_fields},
 };

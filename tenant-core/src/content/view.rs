@@ -1,7 +1,6 @@
 //! A page, less the fields that its reader may not see.
 
 use page_source::Page;
-use serde_json::Value;
 use shared::{
     ids::FieldName,
     policy::{Allow, ContentType, Kind},
@@ -30,13 +29,4 @@ pub fn text_fields<'a>(
         .fields_that_allow(access)
         .filter(|(_, field)| matches!(field.kind, Kind::Text | Kind::Markdown))
         .filter_map(|(name, field)| Some((name, field.kind, page.text(name.as_str())?)))
-}
-
-pub fn value_as_text(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        Value::Array(values) => values.iter().map(value_as_text).collect::<Vec<_>>().join(", "),
-        other => other.to_string(),
-    }
 }
