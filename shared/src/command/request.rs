@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{AccessChange, Operation};
 use crate::{
-    access::Scope,
     grant::Caller,
     ids::{ItemId, PagePath, RequestId, SiteName},
     invisible,
@@ -18,11 +17,32 @@ pub struct RequestRef {
     pub request_id: RequestId,
 }
 
+/// What a member who cannot decide a request may know of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Disclosure {
+    /// It is in everyone's overview, and they can open it. A publisher can cancel it.
+    Whole,
+    /// The same, but they cannot open it: it is about the site's readers.
+    Title,
+    /// It may hold a member's address, erased text, whole files or a plugin's records.
+    Nothing,
+}
+
 impl Operation {
-    /// Whether every member may know of a request for this. Others hold addresses, erased text, whole files
-    /// or a plugin's records.
+    pub fn disclosure(self) -> Disclosure {
+        match self {
+            Self::ReviewContent | Self::AcceptRecords | Self::PublishContent | Self::UnpublishContent => {
+                Disclosure::Whole
+            }
+            Self::SubscribeContact | Self::UnsubscribeContact | Self::ScheduleCampaign | Self::AbortCampaign => {
+                Disclosure::Title
+            }
+            _ => Disclosure::Nothing,
+        }
+    }
+
     pub fn is_for_all_to_see(self) -> bool {
-        self.permission().scope() == Scope::Publish && !matches!(self, Self::PublishImport | Self::UsePluginAsPublisher)
+        self.disclosure() == Disclosure::Whole
     }
 }
 

@@ -3,12 +3,13 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 use shared::{
-    access::{Permission, Scope},
-    command::{Command, Nothing, Operation, Outcome, RequestRef, RevokeRequests, Status, confirm_path},
+    access::Permission,
+    command::{Command, Disclosure, Nothing, Operation, Outcome, RequestRef, RevokeRequests, Status, confirm_path},
     grant::Caller,
     ids::{RequestId, SiteName},
     refuse,
 };
+use strum::VariantArray as _;
 
 use super::{Action, Answer, Permit, random_id};
 use crate::{
@@ -21,6 +22,8 @@ use crate::{
 };
 
 const OPEN_REQUESTS_PER_ACTOR: usize = 100;
+/// On Cloudflare a row holds 2 MB.
+const MOST_ARGUMENT_BYTES: usize = 1_900_000;
 const COLUMNS: &str = "id, status, operation, title, caller, decider, shown, message, created_at, due_at";
 const IS_OPEN: &str = "(status = 'scheduled' OR status = 'pending' AND due_at > ?2)";
 
@@ -61,6 +64,9 @@ impl Request {
     pub(super) fn open(permit: &Permit, command: &Command, action: &dyn Action) -> Result<Self> {
         let Permit { db, site, caller, now, .. } = *permit;
         let arguments = command.arguments()?;
+        if arguments.len() > MOST_ARGUMENT_BYTES {
+            refuse!(InvalidArgument, "this is too large for one request. Name fewer files at once");
+        }
         let open: Vec<(RequestId, u8)> = db.rows(
             &format!(
                 "SELECT id, operation = ?4 AND arguments = ?5 FROM requests
@@ -91,7 +97,7 @@ impl Request {
         Self::load(permit, &id)
     }
 
-    /// Requests about content that are open or ended in the last week, open ones first.
+    /// Requests that every member may know of and that are open or ended in the last week, open ones first.
     pub fn recent(permit: &Permit, limit: usize) -> Result<Vec<Self>> {
         permit.db.rows(
             &format!(
@@ -103,7 +109,7 @@ impl Request {
                 permit.site,
                 permit.now.as_millisecond(),
                 (permit.now - DAY * 7).as_millisecond(),
-                operations_about_content(),
+                disclosed_operations(),
                 limit
             ],
         )
@@ -117,7 +123,7 @@ impl Request {
                  WHERE site = ?1 AND {IS_OPEN} AND operation NOT IN (SELECT value FROM json_each(?3))
                  ORDER BY due_at DESC LIMIT ?4"
             ),
-            params![permit.site, permit.now.as_millisecond(), operations_about_content(), limit],
+            params![permit.site, permit.now.as_millisecond(), disclosed_operations(), limit],
         )
     }
 
@@ -188,19 +194,8 @@ impl Request {
     }
 }
 
-/// Agents can see and cancel these. An owner's requests are known only to owners and to whoever has the link.
-fn is_about_content(operation: Operation) -> bool {
-    matches!(operation.permission().scope(), Scope::Publish | Scope::Audience)
-        && operation != Operation::PublishImport
-        && !Operation::PLUGIN_USES.contains(&operation)
-}
-
-fn operations_about_content() -> Vec<Operation> {
-    <Operation as strum::VariantArray>::VARIANTS
-        .iter()
-        .copied()
-        .filter(|&operation| is_about_content(operation))
-        .collect()
+fn disclosed_operations() -> Vec<Operation> {
+    Operation::VARIANTS.iter().copied().filter(|operation| operation.disclosure() != Disclosure::Nothing).collect()
 }
 
 pub(super) fn get(permit: &Permit, call: &RequestRef) -> Result<Answer> {
@@ -210,7 +205,7 @@ pub(super) fn get(permit: &Permit, call: &RequestRef) -> Result<Answer> {
 pub(super) fn cancel(permit: &Permit, call: &RequestRef) -> Result<Answer> {
     let mut request = Request::load(permit, &call.request_id)?;
     let is_own = Operation::PLUGIN_USES.contains(&request.operation) && request.caller.actor == permit.caller.actor;
-    if !is_about_content(request.operation) && !is_own {
+    if request.operation.disclosure() == Disclosure::Nothing && !is_own {
         refuse!(Forbidden, "this request can only be declined on its page");
     }
     match request.status_at(permit.now) {

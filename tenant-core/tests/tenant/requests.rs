@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 use shared::{access::Channel, policy::Consent, refusal::Code};
 
-use crate::support::{World, page, says};
+use crate::support::{World, listing, page, says};
 
 fn asked() -> (World, Value) {
     let world = World::with(&[("en/a.md", &page("A", "one"))]);
@@ -15,6 +15,19 @@ fn asked() -> (World, Value) {
 
 fn is_published(world: &World) -> bool {
     world.stored("live", "en/a.md").is_some_and(|source| source.contains("two"))
+}
+
+#[test]
+fn a_request_that_would_not_fit_a_row_on_cloudflare_is_refused() {
+    let world = World::with(&[]);
+    world.import_drafts(&[("en/a.md", "one")]);
+    let ask = |gone: usize| {
+        let mut call = listing(&[("en/a.md", "one")], true);
+        call["removed"] = (0..gone).map(|number| format!("en/{number:0390}.md")).collect();
+        world.cli("publish_import", call)
+    };
+    assert_eq!(ask(4_700).unwrap()["status"], "pending");
+    says(ask(4_900).unwrap_err(), &["INVALID_ARGUMENT", "too large for one request"]);
 }
 
 #[test]
