@@ -8,3 +8,5 @@ mod mcp;
 mod plain;
 mod rate;
 mod routes;
+
+pub use mcp::core_catalog;

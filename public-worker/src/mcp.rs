@@ -35,6 +35,12 @@ static PAGE: ResourceTemplate = ResourceTemplate {
     mime_type: "text/markdown",
 };
 
+/// What every site offers, before its plugins. docs/tools.md is made from it.
+pub fn core_catalog() -> Catalog {
+    let (tools, resources, resource_templates) = (TOOLS.to_vec(), vec![SCHEMA.clone()], vec![PAGE.clone()]);
+    Catalog { tools, resources, resource_templates, prompts: Vec::new() }
+}
+
 pub struct PublicServer<'a, S>(pub Site<'a, S>);
 
 impl<S: Store> PublicServer<'_, S> {
@@ -56,8 +62,7 @@ impl<S: Store> Server for PublicServer<'_, S> {
     }
 
     async fn catalog(&self) -> Result<Catalog, Failure> {
-        let (tools, resources, resource_templates) = (TOOLS.to_vec(), vec![SCHEMA.clone()], vec![PAGE.clone()]);
-        let mut catalog = Catalog { tools, resources, resource_templates, prompts: Vec::new() };
+        let mut catalog = core_catalog();
         self.0.add_plugins_to(&mut catalog).await?;
         Ok(catalog)
     }
