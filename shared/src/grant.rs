@@ -57,6 +57,13 @@ pub struct Caller {
     pub channel: Channel,
 }
 
+impl Caller {
+    /// Either is enough: an address can change, and so does an id when a backup is restored elsewhere.
+    pub fn is_same_person(&self, actor: &ActorId, name: &str) -> bool {
+        self.actor == *actor || self.name == name
+    }
+}
+
 impl DispatchGrant {
     /// Encodes the grant as a compact JWS, with `sign` making the Ed25519 signature.
     pub fn encode<S: AsRef<[u8]>>(&self, sign: impl FnOnce(&[u8]) -> S) -> serde_json::Result<String> {

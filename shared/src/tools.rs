@@ -196,7 +196,7 @@ impl Operation {
             | Self::PreviewContent
             | Self::CompareVersions
             | Self::ShowPlan
-            | Self::ListOwnersRequests
+            | Self::ListRequests
             | Self::ShowPolicy
             | Self::CountCalls
             | Self::ReadProvenance

@@ -27,6 +27,12 @@ const digest = createHash("sha256").update(JSON.stringify(JSON.parse(readFileSyn
 const titles = async (args) => (await visitor.call("sermons__research", args)).records.map(({ fields }) => fields.title);
 const pluginTools = async (agent: Agent) => (await agent.toolNames()).filter((name) => name.includes("__")).map((name) => name.split("__")[1]);
 
+async function inboxesWith(request: string): Promise<string[]> {
+  const roles = ["viewer", "editor", "publisher", "owner"] as const;
+  const inboxes = await Promise.all(roles.map((role) => browserOf(role).open(`${site.origin}/sites/default`)));
+  return roles.filter((_, index) => inboxes[index].document.querySelector(`a[href="${new URL(request).pathname}"]`));
+}
+
 for (const era of ["auto", "legacy"] as const) {
   test(`anyone researches sermons and gets the digest (${era})`, async () => {
     const agent = await site.anonymous({ era });
@@ -61,6 +67,7 @@ test("an editor creates a record, and it is public only once a publisher has con
   assert.match(await viewer.refusal("sermons__create", { fields, idempotency_key: "a" }), /^FORBIDDEN/);
   const { id, confirm_url } = await editor.call("sermons__create", { fields, idempotency_key: "a" });
   assert.equal((await browserOf("viewer").open(confirm_url)).status, 403);
+  assert.deepEqual(await inboxesWith(confirm_url), ["editor", "publisher", "owner"]);
   assert.match((await browserOf("editor").open(confirm_url)).document.textContent, /Salvation by <b>Faith<\/b>/);
   await browserOf("editor").allow(confirm_url);
   assert.partialDeepStrictEqual(await viewer.call("sermons__get", { id }), { fields, state: "draft" });
@@ -70,6 +77,7 @@ test("an editor creates a record, and it is public only once a publisher has con
   assert.match(await editor.refusal("sermons__publish", publishing), /^FORBIDDEN/);
   const request = await publisher.call("sermons__publish", publishing);
   assert.deepEqual(await titles({ passage: "Ephesians" }), []);
+  assert.deepEqual(await inboxesWith(request.confirm_url), ["publisher", "owner"]);
   await browserOf("publisher").allow(request.confirm_url);
   await eventually(async () => assert.deepEqual(await titles({ passage: "Ephesians" }), [fields.title]));
   assert.deepEqual(await visitor.search("salvation"), []);

@@ -3,7 +3,7 @@
 use askama::Template;
 use shared::{
     access::Channel,
-    command::{Decision, Operation, Outcome, RequestRef, RequestView, Status},
+    command::{Decision, Disclosure, Operation, Outcome, RequestRef, RequestView, Status},
     ids::RequestId,
     refusal::{Code, Refusal, without_advice_for_agents},
 };
@@ -32,7 +32,7 @@ pub async fn show(visit: &Visit<'_>, id: &RequestId, conflict: Option<Refusal>) 
     let Visit { gateway, standing, .. } = visit;
     let view: RequestView = visit.ask(Operation::ShowRequest, &RequestRef { request_id: id.clone() }).await?;
     let may_decide = standing.may_decide(view.operation);
-    if !may_decide && !view.operation.is_for_all_to_see() {
+    if !may_decide && view.operation.disclosure() != Disclosure::Whole {
         let refusal = Code::Forbidden.because("only someone who can decide this request can see it. Ask an owner");
         return Err(standing.refuse(gateway, Some(Operation::ShowRequest), refusal).await);
     }

@@ -2,9 +2,10 @@
 
 use askama::Template;
 use shared::{
-    command::{CopyState, Nothing, Operation, Overview, RequestEntry, RequestTime, Stage},
+    command::{CopyState, Disclosure, ListRequests, Nothing, Operation, Overview, RequestEntry, RequestTime, Stage},
     refusal::Refusal,
 };
+use strum::VariantArray as _;
 
 use super::{Forms, Frame, Section, render, visit::Visit};
 use crate::web::Response;
@@ -20,8 +21,12 @@ struct InboxPage<'a> {
 
 pub async fn show(visit: &Visit<'_>) -> Result<Response, Refusal> {
     let mut overview: Overview = visit.ask(Operation::GetOverview, &Nothing {}).await?;
-    if visit.standing.may(Operation::ListOwnersRequests) {
-        overview.to_confirm.extend(visit.ask::<Vec<RequestEntry>>(Operation::ListOwnersRequests, &Nothing {}).await?);
+    if visit.standing.may(Operation::ListRequests) {
+        let is_theirs = |operation: &Operation| {
+            operation.disclosure() == Disclosure::Nothing && visit.standing.may_decide(*operation)
+        };
+        let theirs = ListRequests { operations: Operation::VARIANTS.iter().copied().filter(is_theirs).collect() };
+        overview.to_confirm.extend(visit.ask::<Vec<RequestEntry>>(Operation::ListRequests, &theirs).await?);
     }
     render(200, &InboxPage { frame: visit.frame(Section::Inbox)?, overview }, Forms::StayHere)
 }

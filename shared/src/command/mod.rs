@@ -137,8 +137,8 @@ commands! {
     ShowRequest(RequestRef),
     /// Returns [`Outcome`].
     CancelRequest(RequestRef),
-    /// Returns a [`RequestEntry`] for each open request that the overview leaves out.
-    ListOwnersRequests(Nothing),
+    /// Returns a [`RequestEntry`] for each.
+    ListRequests(ListRequests),
     /// Returns [`ImportComparison`].
     CompareImport(ImportedFiles),
     /// Returns [`ImportReport`].
@@ -244,7 +244,8 @@ impl Operation {
             Self::BrowseContent | Self::PreviewContent | Self::CompareVersions | Self::ShowPlan | Self::ShowRequest => {
                 (ContentRead, &[Browser])
             }
-            Self::ListOwnersRequests | Self::ShowPolicy => (SiteConfigure, &[Browser]),
+            Self::ListRequests => (ContentEdit, &[Browser]),
+            Self::ShowPolicy => (SiteConfigure, &[Browser]),
             Self::CountCalls => (AuditView, &[Browser]),
             Self::CreateDraft | Self::EditContent | Self::RestoreVersion | Self::SubmitForReview => {
                 (ContentEdit, &[Mcp, Browser])

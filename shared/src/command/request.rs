@@ -17,6 +17,14 @@ pub struct RequestRef {
     pub request_id: RequestId,
 }
 
+/// The open requests that the overview leaves out, for the inbox of someone who can decide them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ListRequests {
+    /// Only the gateway knows the caller's role, so it says which.
+    pub operations: Vec<Operation>,
+}
+
 /// What a member who cannot decide a request may know of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Disclosure {
@@ -39,10 +47,6 @@ impl Operation {
             }
             _ => Disclosure::Nothing,
         }
-    }
-
-    pub fn is_for_all_to_see(self) -> bool {
-        self.disclosure() == Disclosure::Whole
     }
 }
 

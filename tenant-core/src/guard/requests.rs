@@ -115,15 +115,15 @@ impl Request {
         )
     }
 
-    /// Open requests about anything but content, newest first.
-    pub fn for_owners(permit: &Permit, limit: usize) -> Result<Vec<Self>> {
+    /// Newest first.
+    pub fn open_for(permit: &Permit, operations: &[Operation], limit: usize) -> Result<Vec<Self>> {
         permit.db.rows(
             &format!(
                 "SELECT {COLUMNS} FROM requests
-                 WHERE site = ?1 AND {IS_OPEN} AND operation NOT IN (SELECT value FROM json_each(?3))
+                 WHERE site = ?1 AND {IS_OPEN} AND operation IN (SELECT value FROM json_each(?3))
                  ORDER BY due_at DESC LIMIT ?4"
             ),
-            params![permit.site, permit.now.as_millisecond(), disclosed_operations(), limit],
+            params![permit.site, permit.now.as_millisecond(), operations, limit],
         )
     }
 

@@ -80,7 +80,7 @@ pub fn route(permit: &Permit, command: &Command) -> Result<Routed> {
         Command::GetRequest(call) => requests::get(permit, call)?.into(),
         Command::ShowRequest(call) => protected::show(permit, call)?.into(),
         Command::CancelRequest(call) => requests::cancel(permit, call)?.into(),
-        Command::ListOwnersRequests(_) => reading::owners_requests(permit)?.into(),
+        Command::ListRequests(call) => reading::list_requests(permit, call)?.into(),
         Command::RevokeRequests(call) => requests::revoke(permit, call)?.into(),
 
         Command::CompareImport(call) => import::compare(permit, call)?.into(),

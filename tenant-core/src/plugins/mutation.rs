@@ -224,8 +224,7 @@ impl Action for Mutation {
     }
 
     fn perform(&self, permit: &Permit) -> Result<Performed> {
-        let is_an_author =
-            self.authors().any(|author| author.actor == permit.caller.actor || author.name == permit.caller.name);
+        let is_an_author = self.authors().any(|author| permit.caller.is_same_person(&author.actor, &author.name));
         if self.needs_review(permit) && permit.policy.review.second_person && is_an_author {
             refuse!(
                 Forbidden,

@@ -25,7 +25,7 @@ pub use self::{
     history::{diff, diff_of, history},
     index::{erase_from_indexes, index_some_drafts, reindex_drafts},
     list::list,
-    overview::{overview, owners_requests},
+    overview::{list_requests, overview},
     preview::{body_as_html, plainly_parsed, preview},
     search::search,
     site::{describe_site, disabled_by, policy_digest, schema, setting},

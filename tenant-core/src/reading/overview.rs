@@ -1,7 +1,7 @@
 //! What is waiting for someone.
 
 use shared::{
-    command::{CopyState, Overview, PageEntry, RequestEntry, RequestTime, Status},
+    command::{CopyState, ListRequests, Overview, PageEntry, RequestEntry, RequestTime, Status},
     policy::ContentType,
 };
 
@@ -69,8 +69,8 @@ pub fn overview(permit: &Permit) -> Result<Answer> {
     })
 }
 
-pub fn owners_requests(permit: &Permit) -> Result<Answer> {
-    let requests = Request::for_owners(permit, MOST_REQUESTS)?;
+pub fn list_requests(permit: &Permit, call: &ListRequests) -> Result<Answer> {
+    let requests = Request::open_for(permit, &call.operations, MOST_REQUESTS)?;
     Answer::new(&requests.iter().map(|request| request_entry(permit, request, Vec::new())).collect::<Vec<_>>())
 }
 

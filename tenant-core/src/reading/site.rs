@@ -46,7 +46,10 @@ pub fn disabled_by(Policy { actions, types, generation, newsletter, .. }: &Polic
         (Operation::ReviewContent, reviews),
         (Operation::PublishContent, publishes),
         (Operation::UnpublishContent, unpublishes),
-        (Operation::CancelRequest, reviews || publishes || unpublishes || aborts || subscribes),
+        (
+            Operation::CancelRequest,
+            reviews || publishes || unpublishes || aborts || subscribes || !actions.plugin.is_off(),
+        ),
         (Operation::AcceptRecords, accepts),
         (Operation::CheckTopic, generates),
         (Operation::GenerateIssue, generates),

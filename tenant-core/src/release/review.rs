@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde_json::json;
 use shared::{
     command::{AcceptRecords, Review, ReviewContent, ReviewEntry, Stage, Submit, Verdict},
-    ids::{ActorId, ItemId, PagePath},
+    grant::Caller,
+    ids::{ItemId, PagePath},
     policy::Consent,
     refuse,
 };
@@ -22,16 +23,16 @@ use crate::{
 #[derive(Deserialize)]
 struct Row {
     status: Stage,
-    actor: ActorId,
-    by: String,
+    #[serde(deserialize_with = "db::json")]
+    by: Caller,
     note: String,
     #[serde(deserialize_with = "db::time")]
     at: Timestamp,
 }
 
 impl From<Row> for Review {
-    fn from(Row { status, by, note, at, .. }: Row) -> Self {
-        Self { status, by, note, at }
+    fn from(Row { status, by, note, at }: Row) -> Self {
+        Self { status, by: by.name, note, at }
     }
 }
 
@@ -41,7 +42,7 @@ pub fn review_of(permit: &Permit, item: &Item, version: u32) -> Result<Option<Re
 
 fn stored_review(permit: &Permit, item: i64, version: u32) -> Result<Option<Row>> {
     permit.db.row(
-        "SELECT verdict, caller ->> 'actor', caller ->> 'name', note, created_at FROM reviews WHERE item = ? AND version = ?",
+        "SELECT verdict, caller, note, created_at FROM reviews WHERE item = ? AND version = ?",
         params![item, version],
     )
 }
@@ -95,11 +96,9 @@ pub(super) fn require_approval(permit: &Permit, page: &Chosen) -> Result<()> {
     let (rules, path, version) = (&permit.policy.review, &page.item.path, page.version);
     match stored_review(permit, page.item.key, version)? {
         Some(Row { status: Stage::Rejected, by, .. }) => {
-            refuse!(Conflict, "{by} rejected version {version} of {path}. Edit it, or have it approved")
+            refuse!(Conflict, "{} rejected version {version} of {path}. Edit it, or have it approved", by.name)
         }
-        Some(Row { status: Stage::Approved | Stage::Accepted, actor, by, .. }) => {
-            require_second_person(permit, page, &actor, &by)
-        }
+        Some(Row { status: Stage::Approved | Stage::Accepted, by, .. }) => require_second_person(permit, page, &by),
         _ if page.item.is_proposed(permit.policy) => {
             refuse!(Forbidden, "version {version} of {path} is only proposed. Use accept_records first")
         }
@@ -113,9 +112,8 @@ pub(super) fn require_approval(permit: &Permit, page: &Chosen) -> Result<()> {
     }
 }
 
-fn require_second_person(permit: &Permit, Chosen { item, version }: &Chosen, id: &ActorId, name: &str) -> Result<()> {
-    // A person's id changes when a backup is restored into another installation.
-    let is_approver = |author: (&ActorId, &str)| author.0 == id || author.1 == name;
+fn require_second_person(permit: &Permit, Chosen { item, version }: &Chosen, approver: &Caller) -> Result<()> {
+    let is_approver = |(actor, name)| approver.is_same_person(actor, name);
     if permit.policy.review.second_person
         && Lineage::of(permit, item)?.authors(*version, item.live).into_iter().any(is_approver)
     {
@@ -219,7 +217,7 @@ impl Action for Reviewing {
     fn perform(&self, permit: &Permit) -> Result<Performed> {
         for (page, stage) in &self.pages {
             if *stage != Stage::Rejected {
-                require_second_person(permit, page, &permit.caller.actor, &permit.caller.name)?;
+                require_second_person(permit, page, permit.caller)?;
             }
             record(permit, page, *stage, &self.note)?;
         }

@@ -32,7 +32,7 @@ pub fn sample_result(operation: Operation, caller: &Caller) -> Value {
         }),
         Operation::ReadProvenance => json!({"plans": []}),
         Operation::ReadAudit => json!({"entries": []}),
-        Operation::ListOwnersRequests | Operation::CountCalls => json!([]),
+        Operation::ListRequests | Operation::CountCalls => json!([]),
         _ => json!({}),
     }
 }
