@@ -2,29 +2,28 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Each role holds all that the roles before it hold.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-    strum::VariantArray,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Role {
-    Viewer,
-    Editor,
-    Publisher,
-    Owner,
+/// An enum whose variants have one spelling, in JSON and in text.
+macro_rules! spelled {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
+            strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray,
+        )]
+        pub enum $name {
+            $($(#[$variant_doc])* #[serde(rename = $text)] #[strum(serialize = $text)] $variant,)+
+        }
+    };
+}
+
+spelled! {
+    /// Each role holds all that the roles before it hold.
+    Role {
+        Viewer = "viewer",
+        Editor = "editor",
+        Publisher = "publisher",
+        Owner = "owner",
+    }
 }
 
 impl Role {
@@ -38,20 +37,6 @@ impl Role {
             .iter()
             .any(|&permission| permission.scope() == scope && self.holds(permission))
     }
-}
-
-/// An enum whose variants have one spelling, in JSON and in text.
-macro_rules! spelled {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(
-            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
-            strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray,
-        )]
-        pub enum $name {
-            $($(#[$variant_doc])* #[serde(rename = $text)] #[strum(serialize = $text)] $variant,)+
-        }
-    };
 }
 
 spelled! {
