@@ -1,6 +1,11 @@
 //! Splits long text into results that a client will not cut.
 
-use crate::{limits::RESULT_PAGE_BYTES, refusal::Refusal, refuse};
+use crate::{
+    digest::Digest,
+    limits::RESULT_PAGE_BYTES,
+    refusal::{Code, Refusal},
+    refuse,
+};
 
 /// What a control character counts for, where a letter counts for 1.
 const CONTROL_WEIGHT: u8 = 7;
@@ -19,11 +24,20 @@ pub fn part<'a>(text: &'a str, stamp: &str, cursor: Option<&str>) -> Result<(&'a
         Some(parts) => parts.and_then(|(_, offset)| offset.parse().ok()),
     };
     let Some((start, rest)) = start.and_then(|start| Some((start, text.get(start..)?))) else {
-        refuse!(InvalidArgument, "pass `next_cursor` as `cursor`, unchanged");
+        return Err(bad_cursor());
     };
     let length = fitting_length(rest);
     let next = (length < rest.len()).then(|| format!("{stamp}.{}", start + length));
     Ok((&rest[..length], next))
+}
+
+/// The same for a text that is worked out for each call, and so has no version to name it by.
+pub fn part_of_derived<'a>(text: &'a str, cursor: Option<&str>) -> Result<(&'a str, Option<String>), Refusal> {
+    part(text, &Digest::of(text).as_str()[..8], cursor)
+}
+
+pub fn bad_cursor() -> Refusal {
+    Code::InvalidArgument.because("pass `next_cursor` as `cursor`, unchanged")
 }
 
 fn fitting_length(text: &str) -> usize {
@@ -64,7 +78,6 @@ fn weight_of(byte: u8) -> u8 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::refusal::Code;
 
     #[test]
     fn the_parts_join_to_the_whole_and_each_fits_a_result() {

@@ -8,6 +8,7 @@ use crate::{
     command::State,
     ids::{ItemId, Locale, TypeName},
     limits::{QUERY_BYTES, SEARCH_RESULTS, SEARCH_RESULTS_DEFAULT},
+    paging::bad_cursor,
     refusal::Refusal,
     refuse,
 };
@@ -71,7 +72,7 @@ impl Search {
         }
         match self.cursor.as_deref().map_or(Ok(0), str::parse) {
             Ok(offset) if offset <= Window::DEEPEST => Ok(Window { offset, limit }),
-            _ => refuse!(InvalidArgument, "pass `next_cursor` as `cursor`, unchanged"),
+            _ => Err(bad_cursor()),
         }
     }
 }
