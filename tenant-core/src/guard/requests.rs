@@ -25,7 +25,8 @@ const OPEN_REQUESTS_PER_ACTOR: usize = 100;
 /// On Cloudflare a row holds 2 MB.
 const MOST_ARGUMENT_BYTES: usize = 1_900_000;
 const COLUMNS: &str = "id, status, operation, title, caller, decider, shown, message, created_at, due_at";
-const IS_OPEN: &str = "(status = 'scheduled' OR status = 'pending' AND due_at > ?2)";
+/// Its first part lets SQLite skip the ended requests by their index.
+const IS_OPEN: &str = "(status IN ('scheduled', 'pending') AND (status = 'scheduled' OR due_at > ?2))";
 
 #[derive(Deserialize)]
 pub struct Request {
