@@ -7,6 +7,8 @@ import { Workspace } from "./build/index.js";
 
 export { default } from "./build/index.js";
 
+const LARGE_BODY_BYTES = 64 * 1024;
+
 export class TenantWorkspace {
   #workspace;
   #nextTurn;
@@ -18,7 +20,10 @@ export class TenantWorkspace {
   async fetch(request) {
     const body = await request.bytes();
     await (this.#nextTurn ??= scheduler.wait(0).then(() => (this.#nextTurn = undefined)));
-    return this.#workspace.call(request.headers, body);
+    const response = this.#workspace.call(request.headers, body);
+    // The Rust has its copy. Left to the collector, an import's bodies would pile up.
+    if (body.length > LARGE_BODY_BYTES) body.buffer.transfer(0);
+    return response;
   }
 
   alarm({ retryCount }) {

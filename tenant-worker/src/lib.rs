@@ -6,7 +6,8 @@ mod sqlite;
 mod workspace;
 
 use shared::refusal::Code;
-use worker::{Context, Env, Request, Result, event, web_sys::Response};
+use wasm_bindgen::{JsCast as _, JsValue};
+use worker::{Context, Env, Request, Result, event, js_sys, web_sys::Response};
 
 /// The isolated profile's way in: a Worker that serves one tenant hands each call to its Object.
 /// Without `TENANT_ID`, only the gateway's binding reaches the Objects.
@@ -20,4 +21,8 @@ async fn fetch(request: Request, env: Env, _: Context) -> Result<Response> {
 
 fn setting(env: &Env, name: &str) -> Option<String> {
     env.var(name).ok().map(|value| value.to_string())
+}
+
+fn message_of(thrown: JsValue) -> String {
+    thrown.dyn_into::<js_sys::Error>().map_or_else(|_| "the runtime threw".to_owned(), |error| error.message().into())
 }

@@ -3,7 +3,9 @@
 use serde_json::Value;
 use tenant_core::db::{Cell, Sqlite};
 use wasm_bindgen::prelude::*;
-use worker::js_sys::{self, Array, Promise};
+use worker::js_sys::{Array, Promise};
+
+use crate::message_of;
 
 // The `worker` crate lacks `transactionSync`, and its cursors let exceptions unwind through Rust.
 #[wasm_bindgen]
@@ -49,12 +51,12 @@ impl ObjectSqlite {
 
 impl Sqlite for ObjectSqlite {
     fn query(&self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Value>>, String> {
-        let rows = self.start(sql, parameters).and_then(|cursor| collect(&cursor.raw()?)).map_err(message)?;
+        let rows = self.start(sql, parameters).and_then(|cursor| collect(&cursor.raw()?)).map_err(message_of)?;
         Ok(rows.iter().map(|row| row.unchecked_into::<Array>().iter().map(from_js).collect()).collect())
     }
 
     fn execute(&self, sql: &str, parameters: &[Cell]) -> Result<bool, String> {
-        Ok(self.start(sql, parameters).map_err(message)?.rows_written() > 0.0)
+        Ok(self.start(sql, parameters).map_err(message_of)?.rows_written() > 0.0)
     }
 
     fn script(&self, sql: &str) -> Result<(), String> {
@@ -65,7 +67,7 @@ impl Sqlite for ObjectSqlite {
     fn transaction(&self, body: &mut dyn FnMut() -> bool) -> Result<(), String> {
         // Only an exception rolls a transaction back. Null is ours.
         match self.storage.transaction_sync(&mut || if body() { Ok(()) } else { Err(JsValue::NULL) }) {
-            Err(thrown) if !thrown.is_null() => Err(message(thrown)),
+            Err(thrown) if !thrown.is_null() => Err(message_of(thrown)),
             _ => Ok(()),
         }
     }
@@ -86,8 +88,4 @@ fn from_js(cell: JsValue) -> Value {
         Some(number) => number.into(),
         None => cell.as_string().into(),
     }
-}
-
-fn message(thrown: JsValue) -> String {
-    thrown.dyn_into::<js_sys::Error>().map_or_else(|_| "SQLite failed".to_owned(), |error| error.message().into())
 }

@@ -41,7 +41,7 @@ impl Workspace {
         shared::log::install(|line| worker::console_log!("{line}"));
         let storage: ObjectStorage = state.storage()?.unchecked_into();
         let tenant = config(state.id()?.name(), &env).map(|config| Tenant::new(config, ObjectSqlite::new(&storage)));
-        Ok(Self(tenant.map(|tenant| Rc::new(Object { tenant, storage, env, alarm: Cell::new(None) }))))
+        Ok(Self(tenant.map(|tenant| Rc::new(Object { tenant, storage, kv: Kv::of(&env), alarm: Cell::new(None) }))))
     }
 
     /// Returns a response, or the promise of one: only a call to a provider waits.
@@ -70,7 +70,7 @@ impl Workspace {
 struct Object {
     tenant: Tenant,
     storage: ObjectStorage,
-    env: Env,
+    kv: Kv,
     /// The job's time that this instance last set the alarm for.
     alarm: Cell<Option<Timestamp>>,
 }
@@ -87,7 +87,7 @@ impl Object {
         if retries > ALARM_RETRIES_TRUSTED {
             JsFuture::from(self.ring_at(now() + NEW_ALARM_AFTER)?).await?;
         }
-        let result = self.tenant.run_due_jobs(&Kv::new(&self.env)).await;
+        let result = self.tenant.run_due_jobs(&self.kv).await;
         self.alarm.set(None);
         result.map_err(|error| error.to_string())?;
         self.set_alarm_for_next_job()

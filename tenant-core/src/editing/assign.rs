@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use shared::{
     command::Replacement,
     ids::FieldName,
+    line_ends,
     policy::{Allow, ContentType, Kind},
     refuse,
 };
@@ -123,7 +124,7 @@ fn replaced(permit: &Permit, content_type: &ContentType, text: &Text, replacemen
 /// Agents write `\n` whatever the file has.
 pub fn with_line_ends_of(file: &str, text: &str) -> String {
     if text.contains('\n') && file.contains("\r\n") {
-        text.replace("\r\n", "\n").replace('\n', "\r\n")
+        line_ends::crlf(text)
     } else {
         text.to_owned()
     }
