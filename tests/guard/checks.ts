@@ -12,6 +12,9 @@ export interface Check {
 /** A name, an expression, and what replaces it, or the part of it that goes and what replaces that. */
 type Line = [string, string, string] | [string, string, string, string];
 
+const CHARGE = `"INSERT INTO quotas VALUES (?1, ?3, ?2, 1)
+         ON CONFLICT DO UPDATE SET calls = iif(minute = ?2, calls + 1, 1), minute = ?2 RETURNING calls"`;
+
 const LINES: Record<string, Line[]> = {
   "shared/src/grant.rs": [["the fixed header", "message.strip_prefix(JWS_HEADER)?.strip_prefix('.')?", "message.split_once('.')?.1"]],
   "tenant-core/src/guard/grant.rs": [
@@ -29,8 +32,8 @@ const LINES: Record<string, Line[]> = {
     ["a grant is used once", "!db.writes(insert, params![grant.expires, grant.id])?", "false"],
     ["the quota", "calls.saturating_sub(limit)", "0"],
     ["the gateway has no quota", "permit.caller.channel == Channel::Gateway", "false"],
-    ["each channel has its own quota", "params![permit.caller.actor, second / 60, permit.caller.channel]", "permit.caller.channel", "0"],
-    ["each person has their own quota", "params![permit.caller.actor, second / 60, permit.caller.channel]", "permit.caller.actor", "0"],
+    ["each channel has its own quota", CHARGE, "?3", "?3 IS NULL"],
+    ["each person has their own quota", CHARGE, "?1", "?1 IS NULL"],
     ["a flood is audited once", "Quota::StillExceeded(refusal())", "Still", "Just"],
   ],
   "tenant-core/src/guard/mod.rs": [
@@ -70,9 +73,11 @@ const LINES: Record<string, Line[]> = {
   ],
   "tenant-core/src/guard/requests.rs": [
     ["a request is one site's", `format!("SELECT {COLUMNS}, arguments FROM requests WHERE site = ? AND id = ?")`, "site = ?", "? NOT NULL"],
+    ["a request's size", "arguments.len() > MOST_ARGUMENT_BYTES", "false"],
     ["open requests are bounded", "open.len() >= OPEN_REQUESTS_PER_ACTOR", "false"],
     ["a request expires", "self.status == Status::Pending && self.due_at <= now", "false"],
-    ["agents cancel no owner's request", "!is_about_content(request.operation) && !is_own", "false"],
+    ["agents cancel no owner's request", "request.operation.disclosure() == Disclosure::Nothing", "false"],
+    ["an ended request stays ended", "request.status_at(permit.now)", "Status::Pending"],
     ["agents cancel no one else's plugin request", "request.caller.actor == permit.caller.actor", "true"],
     ["a lost role cancels campaigns", "has_lost(Permission::CampaignSchedule)", "false"],
     ["a lost role cancels generation", "has_lost(Permission::GenerationRequest)", "false"],

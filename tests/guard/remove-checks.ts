@@ -26,7 +26,7 @@ function copyWithSwitches(): string {
     const source = readFileSync(join(ROOT, file), "utf8");
     if (source.split(expression).length !== 2) throw new Error(`${file} does not have \`${expression}\` once`);
     const isRemoved = `std::env::var("${SWITCH}").is_ok_and(|name| name == ${JSON.stringify(name)})`;
-    const switched = `(if ${isRemoved} { ${without} } else { ${expression} })${expression.endsWith(";") ? ";" : ""}`;
+    const switched = `if ${isRemoved} { ${without} } else { ${expression} }`;
     // The last place is the original, if an earlier switch has repeated it.
     const text = readFileSync(join(copy, file), "utf8");
     const at = text.lastIndexOf(expression);
@@ -38,7 +38,7 @@ function copyWithSwitches(): string {
 function build(copy: string): Suite[] {
   // A folder of its own, so that no ordinary build can pick up a switch.
   const args = ["test", "--workspace", "--lib", "--test=tenant", "--no-run", "--message-format=json-render-diagnostics"];
-  const output = execFileSync("cargo", [...args, "--target-dir", join(ROOT, "target/without-checks")], { cwd: copy, encoding: "utf8", maxBuffer: 2 ** 26 });
+  const output = execFileSync("cargo", [...args, "--target-dir", join(ROOT, "target/without-checks")], { cwd: copy, encoding: "utf8", maxBuffer: 2 ** 26, stdio: ["ignore", "pipe", "inherit"] });
   return output.trim().split("\n").map((line) => JSON.parse(line)).filter((artifact) => artifact.executable && artifact.profile.test);
 }
 
