@@ -16,6 +16,7 @@ pub mod limits;
 pub mod line_ends;
 pub mod log;
 pub mod mcp;
+pub mod network;
 pub mod paging;
 pub mod plugin;
 pub mod policy;

@@ -92,6 +92,43 @@ fn a_stateless_request_needs_headers_that_match_its_body() {
 }
 
 #[test]
+fn every_version_that_an_error_lists_is_served_and_no_other() {
+    let ask = |version: &str| {
+        post(&[("mcp-protocol-version", version), ("mcp-method", "tools/list")], stateless("tools/list", version))
+    };
+    for version in ask("2099-01-01").1["error"]["data"]["supported"].as_array().unwrap() {
+        assert_eq!(ask(version.as_str().unwrap()).1["result"]["tools"], json!([]), "{version}");
+    }
+    let notification = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+    assert_eq!(error(post(&[("mcp-protocol-version", "2099-01-01")], notification)), (400, -32022));
+}
+
+#[test]
+fn an_error_has_its_requests_id_or_none_at_all() {
+    for (body, code, id) in [
+        (request("tools/call", json!({"name": 5})).to_string(), -32602, Some(json!(1))),
+        (request("tools/list", json!("all")).to_string(), -32602, Some(json!(1))),
+        (request("tools/list", json!({"cursor": "2"})).to_string(), -32602, Some(json!(1))),
+        (json!({"jsonrpc": "1.0", "id": "a", "method": "ping"}).to_string(), -32600, Some(json!("a"))),
+        (json!({"jsonrpc": "2.0", "id": 2}).to_string(), -32600, Some(json!(2))),
+        (json!({"jsonrpc": "2.0", "id": null, "method": "ping"}).to_string(), -32600, None),
+        ("{".to_owned(), -32700, None),
+    ] {
+        let (_, reply) = post(&[], &body);
+        assert_eq!((&reply["error"]["code"], reply.get("id")), (&json!(code), id.as_ref()), "{body}");
+    }
+}
+
+#[test]
+fn an_empty_list_stands_for_an_empty_object() {
+    for params in [json!([]), json!({"_meta": []}), json!({"cursor": ""}), json!({"cursor": null})] {
+        assert_eq!(post(&[], request("tools/list", params)).1["result"]["tools"], json!([]));
+    }
+    let (_, reply) = post(&[], request("tools/call", json!({"name": "echo", "arguments": []})));
+    assert_eq!(reply["result"]["structuredContent"], json!({}));
+}
+
+#[test]
 fn a_refusal_is_text_only_and_an_unknown_tool_is_a_protocol_error() {
     let call = |name| post(&[], request("tools/call", json!({"name": name})));
     assert_eq!(
@@ -120,9 +157,13 @@ fn a_request_may_be_as_large_as_the_limit_and_no_larger() {
 
 #[test]
 fn a_plain_http_page_elsewhere_is_not_served() {
-    for (origin, status) in
-        [("https://app.example", 200), ("http://localhost:6274", 200), ("http://localhost.example", 403), ("null", 403)]
-    {
+    for (origin, status) in [
+        ("https://app.example", 200),
+        ("http://localhost:6274", 200),
+        ("http://app.localhost:1355", 200),
+        ("http://localhost.example", 403),
+        ("null", 403),
+    ] {
         assert_eq!(post(&[("origin", origin)], request("ping", json!({}))).0, status, "{origin}");
     }
 }

@@ -125,7 +125,7 @@ test("each request gets one line with its id, whatever is wrong with it", async 
   assert.equal(replies.length, 5);
   assert.partialDeepStrictEqual(replies, [
     { id: 1, result: { protocolVersion: "2025-03-26" } },
-    { id: null, error: { code: -32700 } },
+    { error: { code: -32700 } },
     { id: "long", error: { code: -32600 } },
     [{ id: 2, result: {} }],
     { id: 3, error: { code: -32601 } },

@@ -49,13 +49,13 @@ impl<U: Upstream> Relay<U> {
         let mut reply = self.forward(line, &message).unwrap_or_else(|error| {
             note!("error: {error:#}");
             let error = json!({"code": INTERNAL_ERROR, "message": format!("{error:#}")});
-            Some(json!({"jsonrpc": "2.0", "id": null, "error": error}))
+            Some(json!({"jsonrpc": "2.0", "error": error}))
         })?;
         if message["method"] == "initialize" {
             self.version = reply["result"]["protocolVersion"].as_str().map(str::to_owned);
         }
         // Over HTTP, a refusal that comes before the message is read needs no id. Here it does.
-        if reply.get("id") == Some(&Value::Null) && message.get("method").is_some() {
+        if reply.is_object() && reply.get("id").is_none() && message.get("method").is_some() {
             reply["id"] = message.get("id")?.clone();
         }
         Some(reply)

@@ -37,10 +37,11 @@ impl RpcError {
         if let Some(data) = self.data {
             error["data"] = data;
         }
-        let id = id.map_or("null", RawValue::get);
+        // MCP's schema has no null id, and clients that check it would lose the error.
+        let id = id.map(|id| format!(r#""id":{id},"#)).unwrap_or_default();
         Reply {
             status: self.status,
-            body: format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#).into_bytes(),
+            body: format!(r#"{{"jsonrpc":"2.0",{id}"error":{error}}}"#).into_bytes(),
             missing_scope: self.missing_scope,
         }
     }

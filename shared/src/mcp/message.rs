@@ -28,7 +28,7 @@ pub enum Era {
 
 /// Arguments stay raw text: only the tool that they are for parses them.
 #[derive(Deserialize)]
-pub struct Message<'a> {
+pub struct Message<'a, P> {
     #[serde(borrow)]
     pub jsonrpc: Cow<'a, str>,
     /// Absent in a notification.
@@ -36,25 +36,33 @@ pub struct Message<'a> {
     pub id: Option<&'a RawValue>,
     /// Absent in a response.
     pub method: Option<String>,
-    #[serde(borrow)]
-    pub params: Option<Params<'a>>,
+    pub params: Option<P>,
     #[serde(borrow, alias = "error")]
     pub result: Option<&'a RawValue>,
 }
 
+/// Some languages write an empty object as `[]`, which `default` lets through.
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub struct Params<'a> {
     pub name: Option<String>,
     pub uri: Option<String>,
     #[serde(borrow)]
-    pub arguments: Option<&'a RawValue>,
+    arguments: Option<&'a RawValue>,
+    pub cursor: Option<String>,
     pub protocol_version: Option<String>,
     #[serde(borrow, rename = "_meta")]
     meta: Option<Meta<'a>>,
 }
 
-#[derive(Deserialize)]
+impl Params<'_> {
+    pub fn arguments(&self) -> &str {
+        self.arguments.map(RawValue::get).filter(|&arguments| arguments != "[]").unwrap_or("{}")
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Meta<'a> {
     #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
     version: Option<String>,
@@ -73,13 +81,13 @@ pub fn era_of(method: &str, params: &Params, header: &impl Fn(&str) -> Option<St
         return match stated.as_deref() {
             Some(STATELESS_VERSION) if method != "initialize" => Err(missing_meta("protocolVersion")),
             // `initialize` negotiates in its body.
-            Some(other) if method != "initialize" && !HANDSHAKE_VERSIONS.contains(&other) => Err(unsupported(other)),
+            Some(other) if method != "initialize" => check_version(other).map(|()| Era::Handshake),
             _ => Ok(Era::Handshake),
         };
     };
     expect_header("MCP-Protocol-Version", stated, version)?;
     if version != STATELESS_VERSION {
-        return Err(unsupported(version));
+        return check_version(version).map(|()| Era::Handshake);
     }
     if capabilities.is_none() {
         return Err(missing_meta("clientCapabilities"));
@@ -114,7 +122,10 @@ fn missing_meta(key: &str) -> RpcError {
     RpcError::new(400, INVALID_PARAMS, format!("params._meta lacks io.modelcontextprotocol/{key}"))
 }
 
-fn unsupported(version: &str) -> RpcError {
-    RpcError::new(400, UNSUPPORTED_VERSION, "Unsupported protocol version")
-        .with_data(json!({"supported": supported_versions(), "requested": version}))
+pub fn check_version(version: &str) -> Result<(), RpcError> {
+    if version == STATELESS_VERSION || HANDSHAKE_VERSIONS.contains(&version) {
+        return Ok(());
+    }
+    Err(RpcError::new(400, UNSUPPORTED_VERSION, "Unsupported protocol version")
+        .with_data(json!({"supported": supported_versions(), "requested": version})))
 }

@@ -34,6 +34,9 @@ pub async fn answer(
 }
 
 async fn describe<S: Server>(server: &S, era: Era, method: &str, params: &Params<'_>) -> Result<String, RpcError> {
+    if params.cursor.as_ref().is_some_and(|cursor| !cursor.is_empty()) {
+        return Err(RpcError::new(200, INVALID_PARAMS, "Invalid cursor: each list here is one page"));
+    }
     let list_ttl = if S::IS_PUBLIC { PUBLIC_LIST_TTL_MS } else { 0 };
     let (mut result, ttl) = match (method, era) {
         ("ping", Era::Handshake) => (json!({}), 0),
@@ -81,11 +84,10 @@ async fn introduce(server: &impl Server, era: Era, params: &Params<'_>) -> Resul
 /// This is the hot path, so the result is spliced in as text rather than parsed again.
 async fn call_tool(server: &impl Server, era: Era, params: &Params<'_>, reply: &mut Vec<u8>) -> Result<(), RpcError> {
     let name = required(&params.name, "name")?;
-    let arguments = params.arguments.map_or("{}", |raw| raw.get());
     reply.extend_from_slice(if era == Era::Stateless { br#"{"resultType":"complete","# } else { b"{" });
     reply.extend_from_slice(br#""content":[{"type":"text","text":"#);
     let start = reply.len();
-    let refusal = match server.call_tool(name, arguments).await {
+    let refusal = match server.call_tool(name, params.arguments()).await {
         Ok(result) => {
             reply.reserve(result.len() * 9 / 4 + 4096);
             push_quoted(reply, &result);
@@ -121,7 +123,7 @@ async fn read_resource(server: &impl Server, era: Era, params: &Params<'_>) -> R
 
 async fn get_prompt(server: &impl Server, params: &Params<'_>) -> Result<Value, RpcError> {
     let name = required(&params.name, "name")?;
-    match server.get_prompt(name, params.arguments.map_or("{}", |raw| raw.get())).await {
+    match server.get_prompt(name, params.arguments()).await {
         Ok(json) => serde_json::from_str(&json).map_err(|_| RpcError::new(200, INTERNAL_ERROR, "Unreadable prompt")),
         Err(Failure::Unknown) => Err(RpcError::new(200, INVALID_PARAMS, format!("Unknown prompt: {name:.64}"))),
         Err(other) => Err(other.into()),

@@ -1,16 +1,18 @@
 //! From the bytes of a POST to the status and bytes of its reply.
 
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{
     Server,
-    error::{INVALID_REQUEST, PARSE_ERROR, RpcError},
-    message::{BATCH_VERSION, Message, VERSION_HEADER, era_of},
+    error::{INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR, RpcError},
+    message::{BATCH_VERSION, Message, Params, VERSION_HEADER, check_version, era_of},
     methods::answer,
 };
 use crate::{
     access::Scope,
     limits::{MCP_BATCH_MESSAGES, MCP_REQUEST_BYTES},
+    network::is_browsers_own,
     out_of_line,
     refusal::Refusal,
 };
@@ -59,7 +61,7 @@ pub fn is_allowed_origin(origin: &str) -> bool {
         return origin.contains("://");
     };
     let host = authority.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
-    matches!(host.map_or(authority, |(host, _)| host), "localhost" | "127.0.0.1" | "[::1]")
+    is_browsers_own(host.map_or(authority, |(host, _)| host))
 }
 
 /// Answers one POST. `header` looks up a request header by its lower-case name.
@@ -83,7 +85,7 @@ pub async fn serve(server: &impl Server, header: impl Fn(&str) -> Option<String>
 async fn serve_batch(server: &impl Server, header: &impl Fn(&str) -> Option<String>, body: &str) -> Reply {
     let messages: Vec<&RawValue> = match serde_json::from_str(body) {
         Ok(messages) => messages,
-        Err(error) => return malformed(&error),
+        Err(error) => return malformed(body, &error),
     };
     if header(VERSION_HEADER).is_some_and(|version| version != BATCH_VERSION) {
         return Reply::error(400, format!("Batches exist only in revision {BATCH_VERSION}"));
@@ -103,19 +105,22 @@ async fn serve_batch(server: &impl Server, header: &impl Fn(&str) -> Option<Stri
 }
 
 async fn serve_one(server: &impl Server, header: &impl Fn(&str) -> Option<String>, body: &str) -> Reply {
-    let message: Message = match serde_json::from_str(body) {
+    let message: Message<Params> = match serde_json::from_str(body) {
         Ok(message) => message,
-        Err(error) => return malformed(&error),
+        Err(error) => return malformed(body, &error),
     };
-    let is_id = |id: &RawValue| id.get().starts_with(|c: char| matches!(c, '"' | '-' | '0'..='9'));
-    if message.jsonrpc != "2.0" || !message.id.is_none_or(is_id) {
-        return Reply::error(400, r#"A request has "jsonrpc": "2.0" and a string or a number as its id"#);
+    let invalid = |why| RpcError::new(400, INVALID_REQUEST, why).reply_to(message.id.filter(is_id));
+    if message.jsonrpc != "2.0" || !message.id.as_ref().is_none_or(is_id) {
+        return invalid(r#"A request has "jsonrpc": "2.0" and a string or a number as its id"#);
     }
     let (id, method) = match (message.id, &message.method) {
         (Some(id), Some(method)) => (id, method),
-        (_, None) if message.result.is_none() => return Reply::error(400, "A request has a method"),
+        (_, None) if message.result.is_none() => return invalid("A request has a method"),
         // A notification or a response: there is no session that it could affect.
-        _ => return Reply::new(202, Vec::new()),
+        _ => {
+            let refused = header(VERSION_HEADER).and_then(|version| check_version(&version).err());
+            return refused.map_or(Reply::new(202, Vec::new()), |error| error.reply_to(None));
+        }
     };
     let params = message.params.unwrap_or_default();
     let mut reply = [r#"{"jsonrpc":"2.0","id":"#, id.get(), r#","result":"#].concat().into_bytes();
@@ -129,8 +134,17 @@ async fn serve_one(server: &impl Server, header: &impl Fn(&str) -> Option<String
     }
 }
 
-fn malformed(error: &serde_json::Error) -> Reply {
-    let (code, kind) =
-        if error.is_data() { (INVALID_REQUEST, "Invalid request") } else { (PARSE_ERROR, "Parse error") };
-    RpcError::new(400, code, format!("{kind}: {:.300}", error.to_string())).reply_to(None)
+fn is_id(id: &&RawValue) -> bool {
+    id.get().starts_with(|c: char| matches!(c, '"' | '-' | '0'..='9'))
+}
+
+/// If only the parameters are at fault, the error still finds its request by the id.
+#[cold]
+fn malformed(body: &str, error: &serde_json::Error) -> Reply {
+    let (code, kind, id) = match serde_json::from_str::<Message<IgnoredAny>>(body) {
+        Ok(message) => (INVALID_PARAMS, "Invalid params", message.id.filter(is_id)),
+        Err(_) if error.is_data() => (INVALID_REQUEST, "Invalid request", None),
+        Err(_) => (PARSE_ERROR, "Parse error", None),
+    };
+    RpcError::new(400, code, format!("{kind}: {:.300}", error.to_string())).reply_to(id)
 }
