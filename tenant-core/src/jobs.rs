@@ -24,6 +24,8 @@ use crate::{
 const LONGEST_RETRY_DELAY_SECONDS: i64 = 300;
 /// How often other jobs are looked for while a model is writing.
 const LOOK_AGAIN: SignedDuration = SignedDuration::from_millis(500);
+/// KV allows an invocation 1,000 operations, and one site's sync takes up to 300. The rest waits for the next alarm.
+const KV_OPERATIONS_BEFORE_A_SYNC: u32 = 700;
 
 /// How long to wait after this many failures in a row.
 pub fn retry_delay(failures: u32) -> SignedDuration {
@@ -60,6 +62,18 @@ impl Job {
         db.run("DELETE FROM jobs WHERE job = ?", params![self])
     }
 
+    fn site(&self) -> Option<&SiteName> {
+        match self {
+            Self::SyncPublicCopy { site }
+            | Self::IndexDrafts { site }
+            | Self::RunSchedule { site, .. }
+            | Self::CallWebhook { site }
+            | Self::GenerateIssue { site, .. }
+            | Self::AdvanceCampaign { site, .. } => Some(site),
+            Self::ApplyRetention => None,
+        }
+    }
+
     /// Does a bounded piece of the work, and returns when there is more to do.
     async fn run(&self, tenant: &Tenant, store: &impl PublicStore) -> Result<Option<Timestamp>> {
         match self {
@@ -82,6 +96,24 @@ struct Queued {
     attempts: u32,
 }
 
+/// Counts what one alarm asks of KV.
+struct Metered<'a, S> {
+    store: &'a S,
+    operations: Cell<u32>,
+}
+
+impl<S: PublicStore> PublicStore for Metered<'_, S> {
+    async fn put(&self, key: &str, value: &[u8]) -> Result<(), String> {
+        self.operations.update(|count| count + 1);
+        self.store.put(key, value).await
+    }
+
+    async fn delete(&self, key: &str) -> Result<(), String> {
+        self.operations.update(|count| count + 1);
+        self.store.delete(key).await
+    }
+}
+
 impl Tenant {
     /// When the alarm should next call [`Self::run_due_jobs`].
     pub fn next_job_at(&self) -> Result<Option<Timestamp>> {
@@ -95,6 +127,7 @@ impl Tenant {
 
     /// Runs each job that is due, once. A job that fails is retried, later each time, until it holds.
     pub async fn run_due_jobs(&self, store: &impl PublicStore) -> Result<()> {
+        let store = &Metered { store, operations: Cell::new(0) };
         // A model can take minutes, and the alarm won't ring meanwhile. An unpublish must not wait for that.
         let is_generating = Cell::new(true);
         let generation = async {
@@ -115,7 +148,7 @@ impl Tenant {
         generation.and(others)
     }
 
-    async fn run_jobs(&self, store: &impl PublicStore, which: &str, most: u32) -> Result<()> {
+    async fn run_jobs(&self, store: &Metered<'_, impl PublicStore>, which: &str, most: u32) -> Result<()> {
         let db = self.db()?;
         let due: Vec<Queued> = db.rows(
             &format!(
@@ -124,6 +157,9 @@ impl Tenant {
             params![self.now().as_millisecond()],
         )?;
         for Queued { job, asked, attempts } in due {
+            if matches!(job, Job::SyncPublicCopy { .. }) && store.operations.get() > KV_OPERATIONS_BEFORE_A_SYNC {
+                continue;
+            }
             // The retry is booked first, so that a job which crashes the Object backs off too.
             db.run(
                 "UPDATE jobs SET attempts = attempts + 1, due_at = ? WHERE job = ?",
@@ -136,7 +172,8 @@ impl Tenant {
                     more.map_or(Ok(()), |due| job.queue(db, due))?;
                 }
                 Err(error) => {
-                    tracing::warn!(job = <&str>::from(&job), attempts, %error, "job failed");
+                    let (tenant, site) = (self.config.id.as_str(), job.site().map(SiteName::as_str));
+                    tracing::warn!(tenant, site, job = <&str>::from(&job), attempts, %error, "job failed");
                     db.run("UPDATE jobs SET error = ? WHERE job = ?", params![error.to_string(), job])?;
                 }
             }

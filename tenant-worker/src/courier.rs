@@ -26,6 +26,8 @@ async fn send(Request { method, url, headers, body, timeout, reads_body }: Reque
     };
     let mut init = RequestInit::new();
     init.with_method(method).with_redirect(RequestRedirect::Manual).with_body(body.map(Into::into));
+    // The runtime sends none, and GitHub and many firewalls refuse a request without one.
+    init.headers.set("user-agent", "Pressgate")?;
     headers.iter().try_for_each(|(name, value)| init.headers.set(name, value))?;
     // The signal also cuts off a body that trickles in.
     let timeout = AbortSignal::timeout_with_f64(timeout.as_millis_f64()).into();

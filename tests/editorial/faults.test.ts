@@ -120,6 +120,11 @@ test("a generation outlives an eviction, and holds up no other job", async () =>
 test("a reader's address reaches Mailjet and no result, log or audit row", async () => {
   const [agent, mailjet] = [agents[0], accounts[0]];
   const reader = { list: "weekly", email: "o'ann/#?+news@reader.example" };
+  // So many other lists come first that Mailjet's usual page would end before this one.
+  const others = Array.from({ length: 10 }, (_, n) => [100 + n, new Map([[reader.email, false]])] as const);
+  const lists = [...others, ...mailjet.lists];
+  mailjet.lists.clear();
+  for (const [id, contacts] of lists) mailjet.lists.set(id, contacts);
   const results = [await confirmed(agent, "subscribe_contact", { ...reader, idempotency_key: "in" })];
   results.push(await agent.call("get_subscription", reader), await agent.call("get_mailing_lists"));
   assert.deepEqual([results[1].subscription, results[2].lists.at(-1).subscribers], ["subscribed", 3]);

@@ -79,7 +79,8 @@ fn tenants(probe: &Probe) -> Verdict {
             .ask(&Command::DescribeSite(Nothing {}))
             .map_err(|error| silent_tenant(&format!("{}: {error:#}", site.name), site.tenant.as_str()))?;
         if summary.public_copy_pending {
-            let fix = "Wait a minute. If it lasts, `get_overview` gives the cause, such as KV's daily limit on writes";
+            let fix =
+                "Wait a minute. If it lasts, the tenant's log gives the cause, such as KV's daily limit on writes";
             return Err(Warning.because(format!("the public copy of {} is behind", site.name), fix));
         }
     }

@@ -123,11 +123,7 @@ fn replaced(permit: &Permit, content_type: &ContentType, text: &Text, replacemen
 
 /// Agents write `\n` whatever the file has.
 pub fn with_line_ends_of(file: &str, text: &str) -> String {
-    if text.contains('\n') && file.contains("\r\n") {
-        line_ends::crlf(text)
-    } else {
-        text.to_owned()
-    }
+    if text.contains('\n') && file.contains("\r\n") { line_ends::crlf(text) } else { text.to_owned() }
 }
 
 fn only_match(value: &str, scope: Range<usize>, old: &str) -> Result<Range<usize>> {

@@ -28,7 +28,7 @@ pub enum Route {
 }
 
 impl Route {
-    /// Mailjet's largest page.
+    /// Mailjet's largest page. Unless asked for more, it gives ten rows.
     pub const MOST_LISTS: usize = 1_000;
 
     /// The method, the path, and the one status that means success.
@@ -38,7 +38,7 @@ impl Route {
             Self::Lists => (Get, format!("/v3/REST/contactslist?Limit={}", Self::MOST_LISTS), 200),
             Self::ListsOfContact(email) => {
                 let email = utf8_percent_encode(email.as_str(), ESCAPED_IN_A_PATH);
-                (Get, format!("/v3/REST/contact/{email}/getcontactslists"), 200)
+                (Get, format!("/v3/REST/contact/{email}/getcontactslists?Limit={}", Self::MOST_LISTS), 200)
             }
             Self::ManageContact { list } => (Post, format!("/v3/REST/contactslist/{list}/managecontact"), 201),
             Self::CreateDraft => (Post, "/v3/REST/campaigndraft".to_owned(), 201),

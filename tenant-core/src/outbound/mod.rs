@@ -7,6 +7,7 @@ mod providers;
 use std::pin::Pin;
 
 use jiff::SignedDuration;
+use shared::network::is_public_name;
 use url::{Host, Url};
 
 pub use self::providers::Providers;
@@ -17,8 +18,6 @@ pub(crate) use self::{
 
 pub const TIMEOUT: SignedDuration = SignedDuration::from_secs(5);
 pub const MOST_RESPONSE_BYTES: usize = 1024 * 1024;
-/// Names that only a private network resolves.
-const PRIVATE_DOMAINS: [&str; 5] = ["localhost", "local", "internal", "lan", "arpa"];
 
 pub type Pending<T> = Pin<Box<dyn Future<Output = T>>>;
 
@@ -60,11 +59,8 @@ pub(crate) enum Target {
 impl Target {
     pub fn parse(url: &str) -> Option<Self> {
         let url = Url::parse(url).ok().filter(|url| url.username().is_empty() && url.password().is_none())?;
-        let is_public = |name: &str| {
-            name.trim_end_matches('.').rsplit_once('.').is_some_and(|(_, last)| !PRIVATE_DOMAINS.contains(&last))
-        };
         match (url.scheme(), url.host()) {
-            ("https", Some(Host::Domain(name))) if is_public(name) => Some(Self::Public(url)),
+            ("https", Some(Host::Domain(name))) if is_public_name(name) => Some(Self::Public(url)),
             ("http", _) if matches!(url.host_str(), Some("localhost" | "127.0.0.1")) => Some(Self::Loopback(url)),
             _ => None,
         }

@@ -11,6 +11,7 @@ mod editorial;
 mod grants;
 mod growth;
 mod import;
+mod jobs;
 mod plans;
 mod plugins;
 mod policy;

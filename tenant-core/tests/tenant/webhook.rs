@@ -65,6 +65,7 @@ fn the_url_needs_a_person_and_a_public_host() {
         "https://[::1]",
         "https://ci",
         "https://ci.internal.",
+        "https://ci.corp",
         "https://a:b@example.com",
         "hook",
     ] {

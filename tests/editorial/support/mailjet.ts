@@ -15,6 +15,8 @@ export interface Draft {
 const LEAST_NOTICE = 30_000;
 
 const rows = (status: number, Data: unknown[]): Reply => [status, { Count: Data.length, Data, Total: Data.length }];
+const firstPage = <Row>(all: Row[], query: URLSearchParams): Row[] =>
+  all.slice(0, Math.min(Number(query.get("Limit") ?? 10), 1000));
 const at = (method: string, path: string): RegExp =>
   new RegExp(`^${method} /v3/REST/${path.replace("ID", "([^/]+)")}$`);
 const statusOf = ({ date }: Draft): number => (!date ? 0 : date > new Date() ? 1 : 2);
@@ -50,7 +52,7 @@ export class Mailjet extends StandIn {
 
   protected readonly routes: Route[] = [
     { name: "lists", pattern: at("GET", "contactslist"), answer: (_id, _body, query) => this.#lists(query) },
-    { name: "lists_of", pattern: at("GET", "contact/ID/getcontactslists"), answer: (email) => this.#listsOf(email) },
+    { name: "lists_of", pattern: at("GET", "contact/ID/getcontactslists"), answer: this.#listsOf.bind(this) },
     { name: "manage", pattern: at("POST", "contactslist/ID/managecontact"), answer: this.#manage.bind(this) },
     { name: "create_draft", pattern: at("POST", "campaigndraft"), answer: (_id, body) => this.#create(body) },
     this.#onDraft("read_status", at("GET", "campaigndraft/ID"), (draft) => rows(200, [this.#shown(draft)])),
@@ -79,12 +81,12 @@ export class Mailjet extends StandIn {
   }
 
   #lists(query: URLSearchParams): Reply {
-    const ids = [...this.lists.keys()].slice(0, Math.min(Number(query.get("Limit") ?? 10), 1000));
+    const ids = firstPage([...this.lists.keys()], query);
     return rows(200, ids.map((ID) => ({ ID, IsDeleted: false, SubscriberCount: this.#subscribers(ID) })));
   }
 
-  #listsOf(email: string): Reply {
-    const theirs = [...this.lists].filter(([, contacts]) => contacts.has(email));
+  #listsOf(email: string, _body: unknown, query: URLSearchParams): Reply {
+    const theirs = firstPage([...this.lists].filter(([, contacts]) => contacts.has(email)), query);
     if (theirs.length === 0) return this.error(404, "Object not found");
     return rows(200, theirs.map(([ListID, contacts]) => ({ ListID, IsActive: true, IsUnsub: contacts.get(email) })));
   }

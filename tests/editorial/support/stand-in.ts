@@ -49,6 +49,7 @@ export abstract class StandIn implements AsyncDisposable {
     const route = this.routes.find(({ pattern }) => pattern.test(line));
     this.calls.push(route?.name ?? line);
     if (request.headers.authorization !== this.authorization) return send(this.error(401, "Wrong keys"));
+    if (!request.headers["user-agent"]) return send(this.error(403, "Refused by a firewall"));
     if (!route) return send(this.error(400, "Unknown resource or action"));
     if (body && request.headers["content-type"] !== "application/json") return send(this.error(400, "Not JSON"));
 

@@ -153,7 +153,7 @@ fn route(request: &Request) -> (&'static str, String) {
     let parts: Vec<_> = request.url.trim_start_matches("https://api.mailjet.com/v3/REST/").split('/').collect();
     let name = match (request.method, &parts[..]) {
         (Method::Get, ["contactslist?Limit=1000"]) => "lists",
-        (Method::Get, ["contact", _, "getcontactslists"]) => "lists_of",
+        (Method::Get, ["contact", _, "getcontactslists?Limit=1000"]) => "lists_of",
         (Method::Post, ["contactslist", _, "managecontact"]) => "manage",
         (Method::Post, ["campaigndraft"]) => "create",
         (Method::Post, ["campaigndraft", _, "detailcontent"]) => "content",
