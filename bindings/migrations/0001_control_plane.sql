@@ -12,8 +12,9 @@ CREATE TABLE sites (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX sites_by_tenant ON sites (tenant);
 
--- Only someone who was invited. They stay after they leave, so that each has one id in the audit logs.
+-- Only a member or a first owner.
 CREATE TABLE people (
+  -- Made from the issuer and the subject, so that someone who returns has their old id in the audit logs.
   id TEXT PRIMARY KEY,
   issuer TEXT NOT NULL,
   subject TEXT NOT NULL,
@@ -29,7 +30,7 @@ CREATE TABLE members (
   email TEXT NOT NULL,
   role TEXT NOT NULL,
   -- Absent while this is only an invitation.
-  person TEXT REFERENCES people,
+  person TEXT REFERENCES people DEFERRABLE INITIALLY DEFERRED,
   PRIMARY KEY (site, email),
   UNIQUE (person, site)
 ) STRICT, WITHOUT ROWID;
@@ -39,13 +40,16 @@ CREATE VIEW seats AS
 SELECT members.person, members.site, members.role, sites.tenant, tenants.ready
 FROM members JOIN sites ON sites.name = members.site JOIN tenants ON tenants.id = sites.tenant;
 
--- Lost roles that the tenant has yet to hear of.
-CREATE TABLE cancellations (
+-- What was done here that a tenant has yet to hear of. Each is a command.
+CREATE TABLE notices (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   site TEXT NOT NULL REFERENCES sites,
-  person TEXT NOT NULL,
-  role TEXT,
-  attempts INTEGER NOT NULL DEFAULT 0
+  -- JSON, and `null` if the gateway itself asks.
+  caller TEXT NOT NULL DEFAULT 'null',
+  operation TEXT NOT NULL,
+  arguments TEXT NOT NULL,
+  -- When it may be sent. Whoever is sending it has moved this ahead.
+  due_at INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE deploy_tokens (
@@ -60,10 +64,14 @@ CREATE TABLE deploy_tokens (
   PRIMARY KEY (site, label)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX deploy_tokens_by_expiry ON deploy_tokens (expires_at);
+CREATE INDEX deploy_tokens_by_maker ON deploy_tokens (created_by);
 
 CREATE TABLE sessions (
-  digest TEXT PRIMARY KEY,
-  person TEXT NOT NULL REFERENCES people,
+  -- Of the sign-in that began it. It is spent as long as this row lasts.
+  state TEXT PRIMARY KEY,
+  -- Of the cookie. Absent once they have signed out.
+  digest TEXT UNIQUE,
+  person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
   -- A JSON array of the addresses that the provider vouched for at this sign-in.
   verified_emails TEXT NOT NULL,
   expires_at INTEGER NOT NULL
@@ -71,28 +79,23 @@ CREATE TABLE sessions (
 CREATE INDEX sessions_by_person ON sessions (person, expires_at);
 CREATE INDEX sessions_by_expiry ON sessions (expires_at);
 
--- Each finished sign-in's `state`, until it would have expired anyway.
-CREATE TABLE spent_states (
-  state TEXT PRIMARY KEY,
-  expires_at INTEGER NOT NULL
-) STRICT, WITHOUT ROWID;
-
 CREATE TABLE oauth_clients (
   id TEXT NOT NULL UNIQUE,
   name TEXT NOT NULL,
   -- A JSON array.
   redirect_uris TEXT NOT NULL,
   secret_digest TEXT,
-  -- Whether anyone has ever allowed it.
-  allowed INTEGER NOT NULL DEFAULT 0,
+  -- The first person to allow it. Others may share it, so it outlives them.
+  allowed_by TEXT,
   expires_at INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX oauth_clients_by_expiry ON oauth_clients (allowed, expires_at);
+CREATE INDEX oauth_clients_by_expiry ON oauth_clients (expires_at);
+CREATE INDEX oauth_clients_by_person ON oauth_clients (allowed_by, expires_at) WHERE allowed_by NOTNULL;
 
 -- A person's consent to a client. Revoking one deletes it.
 CREATE TABLE oauth_grants (
   id TEXT PRIMARY KEY,
-  person TEXT NOT NULL REFERENCES people,
+  person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
   client_name TEXT NOT NULL,
   -- Absent for the admin API, which spans the person's sites.
   site TEXT REFERENCES sites,

@@ -80,6 +80,8 @@ function workers({ port, keys, vars }: StackOptions): Record<WorkerName, V4Worke
     public: workerOptions("public", { ...vars?.public }),
     private: {
       ...gateway,
+      // Here every caller has one address, and no one else is served.
+      ratelimits: { PRIVATE_RATE: { namespace_id: "1002", simple: { limit: 1e9, period: 60 } } },
       unsafeDirectSockets: [{ host: "127.0.0.1", port: port + 1 }],
       outboundService: (request: Request) => {
         const url = request.url.startsWith(`${ISSUER}/`)

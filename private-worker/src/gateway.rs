@@ -1,4 +1,4 @@
-//! What an isolate keeps from one request to the next. None of it is about any caller.
+//! What an isolate keeps from one request to the next. None of it says what a caller may do.
 
 use std::cell::Cell;
 
@@ -11,12 +11,14 @@ use crate::{
     identity::PublishedDocuments,
     platform::{Fault, Platform},
     seal::Sealed,
+    throttle::Tallies,
 };
 
 pub struct Gateway {
     pub config: Config,
     pub platform: Platform,
     pub provider_documents: PublishedDocuments,
+    pub tallies: Tallies,
     instance: String,
     serials: Cell<u64>,
 }
@@ -28,6 +30,7 @@ impl Gateway {
             config,
             platform,
             provider_documents: PublishedDocuments::default(),
+            tallies: Tallies::default(),
             instance,
             serials: Cell::new(0),
         })

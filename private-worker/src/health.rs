@@ -3,9 +3,15 @@
 use serde_json::json;
 use shared::refusal::{Code, Refusal};
 
-use crate::{control::sites, gateway::Gateway, web::Response};
+use crate::{
+    control::sites,
+    gateway::Gateway,
+    throttle,
+    web::{Request, Response},
+};
 
-pub async fn get(gateway: &Gateway) -> Result<Response, Refusal> {
+pub async fn get(gateway: &Gateway, request: &Request<'_>) -> Result<Response, Refusal> {
+    throttle::by_address(gateway, request, "health").await?;
     match sites::probe(gateway).await {
         Ok(()) => Response::json(200, &json!({"status": "ok"})),
         Err(_) => Ok(not_ready(&["CONTROL must be a reachable D1 database, with its migrations applied".to_owned()])),

@@ -21,5 +21,6 @@ mod routes;
 mod seal;
 #[cfg(test)]
 mod tests;
+mod throttle;
 mod upkeep;
 mod web;

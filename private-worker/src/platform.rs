@@ -9,6 +9,7 @@ pub struct Platform {
     pub system: Box<dyn System>,
     pub database: Box<dyn Database>,
     pub network: Box<dyn Network>,
+    pub limiter: Box<dyn Limiter>,
     pub tenants: Box<dyn Tenants>,
 }
 
@@ -37,6 +38,12 @@ pub trait Database {
 pub trait Network {
     /// Follows no redirect, and fails after five seconds or `max_bytes` of body.
     async fn fetch(&self, request: http::Request<Vec<u8>>, max_bytes: usize) -> Result<http::Response<Vec<u8>>, Fault>;
+}
+
+#[async_trait(?Send)]
+pub trait Limiter {
+    /// Counts one request under this key. False if the key has had its share of this minute.
+    async fn admits(&self, key: &str) -> Result<bool, Fault>;
 }
 
 /// The way to a tenant. Each deployment profile is one implementation.

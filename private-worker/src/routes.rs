@@ -5,6 +5,7 @@ use shared::{
     ids::{SiteName, TenantId, TokenLabel},
     mcp::CORS_ALLOWED_HEADERS,
     refusal::{Code, Refusal},
+    refuse,
 };
 
 use crate::{
@@ -13,6 +14,7 @@ use crate::{
     gateway::Gateway,
     health, identity, mcp,
     oauth::{self, Resource},
+    throttle,
     web::{Request, Response, Trace},
 };
 
@@ -119,7 +121,7 @@ impl Route {
 
     async fn handle(&self, gateway: &Gateway, request: &Request<'_>) -> Result<Response, Refusal> {
         match self {
-            Self::Health => health::get(gateway).await,
+            Self::Health => health::get(gateway, request).await,
             Self::ResourceMetadata(resource) => oauth::metadata::of_resource(gateway, request, resource),
             Self::ServerMetadata => oauth::metadata::of_server(gateway),
             Self::Register => Ok(oauth::register::post(gateway, request).await.unwrap_or_else(Response::from)),
@@ -151,10 +153,20 @@ impl Route {
     async fn respond(&self, gateway: &Gateway, request: &Request<'_>) -> Response {
         let audience = self.audience();
         let answer = async {
+            // A token that has travelled in the clear is one to revoke (RFC 7009).
+            if request.lacks_tls_of(&gateway.config.origin) && !matches!(self, Self::Revoke) {
+                if audience == Audience::Browsers && request.method != "POST" {
+                    return Ok(identity::sign_in::go_back(gateway, request.target));
+                }
+                refuse!(Forbidden, "this gateway answers only at {}", gateway.config.origin);
+            }
             if audience == Audience::Browsers
                 && let Some(elsewhere) = console::keep_to_origin(gateway, request)?
             {
                 return Ok(elsewhere);
+            }
+            if audience == Audience::Browsers && !matches!(self, Self::Stylesheet) {
+                throttle::by_address(gateway, request, "page").await?;
             }
             self.handle(gateway, request).await
         };

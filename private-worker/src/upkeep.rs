@@ -1,9 +1,9 @@
 //! What the cron trigger does each minute.
 
-use crate::{authority::role_loss, control, gateway::Gateway};
+use crate::{authority::delivery, control, gateway::Gateway};
 
-/// Each step logs its own failure, and is tried again next time.
+/// Each step logs its own failure, and is tried again next time. What waits for tenants comes last.
 pub async fn run(gateway: &Gateway) {
-    let _ = role_loss::deliver(gateway, None).await;
-    let _ = control::sweep(gateway).await;
+    let _logged = control::sweep(gateway).await;
+    delivery::run(gateway, None).await;
 }

@@ -50,6 +50,21 @@ test("both keys rotate without signing anyone out, and no token works in another
   assert.equal((await callTool(bench.privateMcp, second.access_token, "search", SEARCH)).status, 401);
 });
 
+test("the rate limiter turns a flood of registrations away, and still lets a browser in", async () => {
+  const ratelimits = { PRIVATE_RATE: { namespace_id: "1", simple: { limit: 3, period: 60 } } } as const;
+  await using bench = await Workbench.start({
+    adapt: (workers) => Object.values({ ...workers, private: { ...workers.private, ratelimits } }),
+  });
+  const statuses = new Set<number>();
+  // Enough for one period to overflow, even if the next begins meanwhile.
+  for (let sent = 0; sent < 7; sent++) {
+    const body = JSON.stringify({ redirect_uris: ["http://localhost/"] });
+    statuses.add((await fetch(`${bench.origin}/register`, { method: "POST", body })).status);
+  }
+  assert.deepEqual([...statuses], [201, 429]);
+  assert.equal((await fetch(bench.origin)).status, 200);
+});
+
 test("the cron trigger delivers a lost role that the tenant missed, and the log holds nothing private", async () => {
   await using bench = await Workbench.start();
   await bench.addSite();
@@ -60,11 +75,13 @@ test("the cron trigger delivers a lost role that the tenant missed, and the log 
   // As a demotion leaves things when the tenant doesn't answer.
   const [d1, admin] = [await bench.d1(), await Admin.logIn(bench)];
   await d1
-    .prepare("INSERT INTO cancellations (site, person) SELECT site, person FROM members WHERE role = 'publisher'")
+    .prepare(`INSERT INTO notices (site, operation, arguments)
+      SELECT site, 'revoke_requests', json_object('actor', person) FROM members WHERE role = 'publisher'`)
     .run();
   await bench.stack.tick();
   assert.equal((await admin.do("/sites/default/commands/get_request", { request_id })).status, "cancelled");
-  assert.deepEqual(await d1.prepare("SELECT * FROM cancellations").raw(), []);
+  assert.deepEqual(await d1.prepare("SELECT * FROM notices").raw(), []);
+  assert.match((await bench.cli(["audit"])).stdout, /owner@example\.com.*change_access.*Make this site/);
 
   const line = await eventually(() =>
     JSON.parse(bench.logs.find((text) => text.includes('"route":"mcp","tool":"search"'))!),
@@ -82,6 +99,8 @@ test("the isolated profile's files differ from the others only in the way to the
       "compatibility_flags",
       "triggers",
       "kv_namespaces",
+      "ratelimits",
+      "observability",
       "workers_dev",
     ] as const) {
       assert.deepEqual(isolated[key], usual[key], key);

@@ -13,6 +13,10 @@ import { folderWith, ROOT, write } from "../support/index.ts";
 import { Client } from "./client.ts";
 import { UNLIMITED } from "./site.ts";
 
+/** The module `bench:rate`, a rate limiter that admits everything. */
+export const RATE_EXTENSION = `extensions = [(modules = [(name = "bench:rate", internal = true,
+  esModule = "export default () => ({ limit: async () => ({ success: true }) })")])]`;
+
 /** A bundled Worker, whose main module is index.js, and what is in its KV. */
 export interface Deployment {
   folder: string;
@@ -75,8 +79,7 @@ export async function bare({ folder, values }: Deployment, logs: string[] = []):
           bindings = [(name = "PUBLIC_CONTENT", kvNamespace = "kv"), (name = "PUBLIC_RATE", wrapped = (moduleName = "bench:rate"))])),
         (name = "kv", external = (address = "127.0.0.1:${(kv.address() as AddressInfo).port}", http = ()))],
       sockets = [(name = "http", address = "127.0.0.1:0", service = "main")],
-      extensions = [(modules = [(name = "bench:rate", internal = true,
-        esModule = "export default () => ({ limit: async () => ({ success: true }) })")])]);`;
+      ${RATE_EXTENSION});`;
   write(copy, { "config.capnp": config });
   return async () => {
     const workerd = await startWorkerd(join(copy, "config.capnp"), logs);

@@ -91,6 +91,8 @@ describe("deploy", { concurrency: 2 }, () => {
 
     const [open, gateway, tenant] = [PUBLIC, PRIVATE, TENANT].map((name) => cloudflare.script(name));
     assert.deepEqual(open.bindings.map(({ name }) => name).toSorted(), ["PUBLIC_CONTENT", "PUBLIC_RATE"]);
+    const limiters = [open, gateway].map(({ bindings }) => bindings.find(({ type }) => type === "ratelimit")!);
+    assert.notEqual(limiters[0].namespace_id, limiters[1].namespace_id);
     assert.partialDeepStrictEqual(tenant.bindings, [open.bindings.find(({ type }) => type === "kv_namespace")]);
     assert.deepEqual(
       [open.domains, gateway.domains, tenant.domains],

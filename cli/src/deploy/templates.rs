@@ -46,9 +46,11 @@ impl Templates<'_> {
         file.set("/main", format!("build/{worker}/index.js"))?;
         // A preview URL would keep an old version running on the live data.
         file.set("/preview_urls", false)?;
-        match worker {
-            Worker::Public => file.set("/ratelimits/0/namespace_id", self.rate_limit_namespace()?)?,
-            Worker::Tenant | Worker::Private => file.set("/vars/ENVIRONMENT", self.environment)?,
+        if worker != Worker::Tenant {
+            file.set("/ratelimits/0/namespace_id", rate_limit_namespace(file.name())?)?;
+        }
+        if worker != Worker::Public {
+            file.set("/vars/ENVIRONMENT", self.environment)?;
         }
         if worker == Worker::Private {
             file.set("/d1_databases/0/migrations_dir", "build/migrations")?;
@@ -60,12 +62,11 @@ impl Templates<'_> {
         }
         Ok(file)
     }
+}
 
-    /// Limiters in one account share their counts if they share this number.
-    fn rate_limit_namespace(&self) -> Result<String> {
-        let digest = Digest::of(prefix(self.environment));
-        Ok(u32::from_str_radix(&digest.as_str()[..7], 16)?.to_string())
-    }
+/// Limiters in one account share their counts if they share this number.
+fn rate_limit_namespace(worker_name: &str) -> Result<String> {
+    Ok(u32::from_str_radix(&Digest::of(worker_name).as_str()[..7], 16)?.to_string())
 }
 
 /// What the names of an environment's Workers and storage begin with.

@@ -18,6 +18,7 @@ use crate::{
     control::deploy_tokens::{self, LiveToken},
     gateway::Gateway,
     oauth::{AccessToken, Resource, challenge},
+    throttle,
     web::{Request, Response},
 };
 
@@ -31,6 +32,7 @@ enum Bearer {
 
 async fn bearer(gateway: &Gateway, request: &Request<'_>, site: Option<&SiteName>) -> Result<Bearer, Refusal> {
     if let Some(token) = request.credentials("bearer").filter(|token| token.starts_with(DEPLOY_TOKEN_PREFIX)) {
+        throttle::by_address(gateway, request, "deploy").await?;
         return match deploy_tokens::find(gateway, &token).await? {
             Some(token) => Ok(Bearer::DeployToken(token)),
             None => {

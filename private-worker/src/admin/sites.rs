@@ -3,6 +3,7 @@
 use shared::{
     access::{Role, Scope},
     admin_api::{NewSite, SiteEntry, SiteList, TenantState},
+    command::AccessChange,
     ids::{SiteName, TenantId},
     refusal::Refusal,
     refuse,
@@ -10,8 +11,9 @@ use shared::{
 
 use super::{Bearer, bearer, body};
 use crate::{
+    authority::{Connection, delivery},
     control::{
-        people::Person,
+        notices::Record,
         sites::{self, SITES_PER_TENANT, Site},
     },
     gateway::Gateway,
@@ -34,7 +36,8 @@ pub async fn list(gateway: &Gateway, request: &Request<'_>) -> Result<Response, 
 }
 
 pub async fn create(gateway: &Gateway, request: &Request<'_>) -> Result<Response, Refusal> {
-    let person = administrator(gateway, request).await?;
+    let connection = administrator(gateway, request).await?;
+    let (person, record) = (&connection.person, Record::new(&connection.caller(), &AccessChange::CreateSite {})?);
     let NewSite { name, tenant } = body(request).await?;
     let tenant = tenant.map_or_else(|| name.as_str().parse(), Ok)?;
     let seats = sites::seats_of(gateway, &person.id).await?;
@@ -45,9 +48,10 @@ pub async fn create(gateway: &Gateway, request: &Request<'_>) -> Result<Response
     if name == SiteName::default_site() && !person.is_first_owner(gateway) {
         refuse!(Forbidden, "only the installation's first owner can make the site named {name}");
     }
-    if !sites::create(gateway, &name, &tenant, &person).await? {
+    if !sites::create(gateway, &name, &tenant, person, &record).await? {
         refuse!(Conflict, "the name {name} is taken, or the tenant has its {SITES_PER_TENANT} sites");
     }
+    delivery::run(gateway, Some(&name)).await;
     Response::json(200, &SiteEntry { name, tenant, role: Some(Role::Owner) })
 }
 
@@ -56,7 +60,7 @@ pub async fn set_tenant_state(
     request: &Request<'_>,
     tenant: &TenantId,
 ) -> Result<Response, Refusal> {
-    if !administrator(gateway, request).await?.is_first_owner(gateway) {
+    if !administrator(gateway, request).await?.person.is_first_owner(gateway) {
         refuse!(Forbidden, "only the installation's first owner can say whether a tenant is ready");
     }
     let state: TenantState = body(request).await?;
@@ -66,9 +70,9 @@ pub async fn set_tenant_state(
     Response::json(200, &state)
 }
 
-async fn administrator(gateway: &Gateway, request: &Request<'_>) -> Result<Person, Refusal> {
+async fn administrator(gateway: &Gateway, request: &Request<'_>) -> Result<Connection, Refusal> {
     match bearer(gateway, request, None).await? {
-        Bearer::Login(connection) if connection.scopes.contains(Scope::Admin) => Ok(connection.person),
+        Bearer::Login(connection) if connection.scopes.contains(Scope::Admin) => Ok(connection),
         _ => refuse!(Forbidden, "this needs an owner's login with the scope {}", Scope::Admin),
     }
 }

@@ -6,26 +6,36 @@
 use shared::{
     access::Role,
     admin_api::{Member, SiteAccess},
-    command::{AccessChange, NewToken, Nothing, Operation, Outcome},
+    command::{AccessChange, NewToken, Nothing, Operation, Outcome, Status},
     email::Email,
     ids::{SiteName, TokenLabel},
     refusal::{Code, Refusal},
     refuse,
 };
 
-use super::{Standing, role_loss};
+use super::{Standing, delivery};
 use crate::{
     control::{
         deploy_tokens::{self, TOKENS_PER_SITE},
         members::{self, MEMBERS_PER_SITE},
+        notices::Record,
     },
     gateway::Gateway,
 };
 
+/// The tenant is asked only to audit it. While it is down, an owner must still see what there is to revoke.
 pub async fn view(gateway: &Gateway, standing: &Standing) -> Result<SiteAccess, Refusal> {
-    standing.permit(gateway, Operation::ViewAccess).await?.ask::<Nothing>(gateway, &Nothing {}).await?;
+    let permit = standing.permit(gateway, Operation::ViewAccess).await?;
+    unless_down(permit.ask::<Nothing>(gateway, &Nothing {}).await)?;
     let site = standing.site();
     Ok(SiteAccess { members: members::list(gateway, site).await?, tokens: deploy_tokens::list(gateway, site).await? })
+}
+
+pub fn unless_down<T>(reply: Result<T, Refusal>) -> Result<Option<T>, Refusal> {
+    match reply {
+        Err(refusal) if refusal.code == Code::Unavailable => Ok(None),
+        reply => reply.map(Some),
+    }
 }
 
 /// Makes a change, or leaves it waiting for a person. `proposal` runs only once the caller has a permit.
@@ -35,10 +45,16 @@ pub async fn request(
     proposal: impl Future<Output = Result<AccessChange, Refusal>>,
 ) -> Result<Outcome, Refusal> {
     let permit = standing.permit(gateway, Operation::ChangeAccess).await?;
-    match proposal.await {
-        Ok(change) => apply(gateway, standing, permit.ask(gateway, &change).await?).await,
-        Err(refusal) => Err(standing.refuse(gateway, Some(Operation::ChangeAccess), refusal).await),
-    }
+    let outcome = match proposal.await {
+        Ok(change) if change.widens() => permit.ask(gateway, &change).await?,
+        // Taking access away waits for no tenant.
+        Ok(change) => {
+            let message = format!("Done: {}.", change.describe());
+            Outcome { status: Status::Done, message, request_id: None, confirm_url: None, access: Some(change) }
+        }
+        Err(refusal) => return Err(standing.refuse(gateway, Some(Operation::ChangeAccess), refusal).await),
+    };
+    apply(gateway, standing, outcome).await
 }
 
 /// Invites someone, changes their role, or without a role removes them.
@@ -85,28 +101,28 @@ pub async fn revoking(gateway: &Gateway, site: &SiteName, label: TokenLabel) -> 
     Ok(AccessChange::RevokeToken { label })
 }
 
-/// `outcome` is the tenant's answer to a permit that manages members. Whatever it says, it reaches
-/// only the site that the permit was for.
+/// `outcome` answers a permit that manages members. Whatever a tenant says in it, it reaches only
+/// the site that the permit was for.
 pub async fn apply(gateway: &Gateway, standing: &Standing, mut outcome: Outcome) -> Result<Outcome, Refusal> {
     let Some(change) = outcome.access.take() else { return Ok(outcome) };
-    let site = standing.site();
+    let (site, record) = (standing.site(), &Record::new(standing.caller(), &change)?);
     let is_made = match &change {
+        AccessChange::CreateSite {} => false,
         AccessChange::GrantRole { email, role } => members::raise(gateway, site, email, *role).await?,
         AccessChange::GrantRoles(invited) => members::raise_each(gateway, site, invited).await.map(|()| true)?,
-        AccessChange::ReduceRole { email, role } => members::reduce(gateway, site, email, *role).await?,
+        AccessChange::ReduceRole { email, role } => members::reduce(gateway, site, email, *role, record).await?,
         AccessChange::CreateToken(token) => deploy_tokens::create(gateway, site, token, standing.actor()).await?,
-        AccessChange::RevokeToken { label } => deploy_tokens::revoke(gateway, site, label).await?,
+        AccessChange::RevokeToken { label } => deploy_tokens::revoke(gateway, site, label, record).await?,
     };
     if !is_made {
         let message =
             "the site's members or tokens changed meanwhile, so this was not done. Look at them and ask again";
         let refusal = Code::Conflict.because(format!("{}: {message}", change.describe()));
-        // The audit log says that it was done, so set that right.
+        // The audit log may say that it was done, so set that right.
         return Err(standing.refuse(gateway, Some(Operation::ChangeAccess), refusal).await);
     }
-    if matches!(change, AccessChange::ReduceRole { .. }) {
-        // The role is gone either way, and the schedule tries again each minute.
-        let _logged = role_loss::deliver(gateway, Some(site)).await;
+    if !change.widens() {
+        delivery::run(gateway, Some(site)).await;
     }
     Ok(outcome)
 }

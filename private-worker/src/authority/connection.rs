@@ -16,6 +16,7 @@ use crate::{
     },
     gateway::Gateway,
     oauth::{AccessToken, Scopes},
+    throttle,
 };
 
 pub struct Connection {
@@ -34,16 +35,20 @@ impl Connection {
         site: Option<&SiteName>,
         channel: Channel,
     ) -> Result<Self, Refusal> {
+        throttle::call(gateway, token).await?;
         let Some(Holder { person, client_name, seat, .. }) = grants::holder(gateway, token, site).await? else {
             return Err(Code::Unauthenticated.because("this connection was revoked or has expired. Sign in again"));
         };
         Ok(Self { person, scopes: token.scopes.clone(), client: client_name, channel, seat })
     }
 
+    pub fn caller(&self) -> Caller {
+        let name = self.person.email.as_str().to_owned();
+        Caller { actor: self.person.id.clone(), name, client: self.client.clone(), channel: self.channel }
+    }
+
     /// Their standing on the site that was loaded.
     pub fn standing(self) -> Result<Standing, Refusal> {
-        let name = self.person.email.as_str().to_owned();
-        let caller = Caller { actor: self.person.id, name, client: self.client, channel: self.channel };
-        Standing::of_member(caller, self.seat, self.scopes)
+        Standing::of_member(self.caller(), self.seat, self.scopes)
     }
 }

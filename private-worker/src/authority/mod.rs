@@ -5,8 +5,8 @@
 
 pub mod access_change;
 mod connection;
+pub mod delivery;
 mod permit;
-pub mod role_loss;
 mod standing;
 
 pub use self::{

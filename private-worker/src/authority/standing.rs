@@ -65,6 +65,10 @@ impl Standing {
         Self { caller, site, powers: Powers::DeployToken { may_publish, may_export_drafts } }
     }
 
+    pub(super) fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
     pub fn actor(&self) -> &ActorId {
         &self.caller.actor
     }

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod exchange;
+mod limiter;
 mod tenants;
 
 use std::{cell::RefCell, rc::Rc};
@@ -9,7 +10,10 @@ use std::{cell::RefCell, rc::Rc};
 use wasm_bindgen::JsValue;
 use worker::{Context, Env, ScheduleContext, ScheduledEvent, event, js_sys::Reflect, web_sys};
 
-use self::bindings::{D1, Runtime};
+use self::{
+    bindings::{D1, Runtime},
+    limiter::RateLimit,
+};
 use crate::{
     config::Config,
     gateway::Gateway,
@@ -56,18 +60,20 @@ fn start(env: &JsValue) -> Result<Gateway, Vec<String>> {
         value.as_string().or_else(|| Some(value.as_f64()?.to_string()))
     };
     let database = binding("CONTROL").map(D1::from).ok_or("CONTROL must be bound to a D1 database");
-    match (Config::read(&variable), database, tenants::profile(&binding)) {
-        (Ok(config), Ok(database), Ok(tenants)) => {
+    let limiter = binding("PRIVATE_RATE").map(RateLimit::from).ok_or("PRIVATE_RATE must be bound to a rate limiter");
+    match (Config::read(&variable), database, limiter, tenants::profile(&binding)) {
+        (Ok(config), Ok(database), Ok(limiter), Ok(tenants)) => {
             let platform = Platform {
                 system: Box::new(Runtime),
                 network: Box::new(Runtime),
                 database: Box::new(database),
+                limiter: Box::new(limiter),
                 tenants,
             };
             Gateway::new(config, platform).map_err(|fault| vec![fault.0])
         }
-        (config, database, tenants) => {
-            let unbound = [database.err(), tenants.err()].into_iter().flatten().map(str::to_owned);
+        (config, database, limiter, tenants) => {
+            let unbound = [database.err(), limiter.err(), tenants.err()].into_iter().flatten().map(str::to_owned);
             Err(config.err().into_iter().flatten().chain(unbound).collect())
         }
     }

@@ -22,7 +22,8 @@ use crate::{
 struct AccessPage<'a> {
     frame: Frame<'a>,
     connections: Vec<OAuthGrant>,
-    for_owners: Option<(SiteAccess, Policy)>,
+    /// The policy is absent while the tenant is down.
+    for_owners: Option<(SiteAccess, Option<Policy>)>,
 }
 
 pub async fn show(visit: &Visit<'_>) -> Result<Response, Refusal> {
@@ -30,9 +31,10 @@ pub async fn show(visit: &Visit<'_>) -> Result<Response, Refusal> {
     let mut connections = grants::list(gateway, standing.actor()).await?;
     connections.retain(|grant| grant.site.as_ref().is_none_or(|site| site == standing.site()));
     let for_owners = match standing.may(Operation::ViewAccess) {
-        true => {
-            Some((access_change::view(gateway, standing).await?, visit.ask(Operation::ShowPolicy, &Nothing {}).await?))
-        }
+        true => Some((
+            access_change::view(gateway, standing).await?,
+            access_change::unless_down(visit.ask(Operation::ShowPolicy, &Nothing {}).await)?,
+        )),
         false => None,
     };
     render(200, &AccessPage { frame: visit.frame(Section::Access)?, connections, for_owners }, Forms::StayHere)

@@ -78,7 +78,7 @@ impl SiteRoute {
     pub async fn handle(&self, gateway: &Gateway, request: &Request<'_>, site: &SiteName) -> Result<Response, Refusal> {
         let Some(visit) = &Visit::begin(gateway, request, site).await? else {
             let fits = request.target.len() <= RETURN_PATH_BYTES;
-            return sign_in::begin(gateway, if fits { request.target } else { request.path() }).await;
+            return sign_in::begin(gateway, request, if fits { request.target } else { request.path() }).await;
         };
         self.serve(visit).await.or_else(|refusal| visit.refusal_page(self.section(), &refusal))
     }

@@ -1,7 +1,7 @@
 //! Clients that registered themselves. Anyone can, so those that no one has allowed are few and short-lived.
 
 use serde::Deserialize;
-use shared::{digest::Digest, refusal::Refusal};
+use shared::{digest::Digest, ids::ActorId, refusal::Refusal};
 
 use super::{json, row, run};
 use crate::{
@@ -11,7 +11,9 @@ use crate::{
 
 pub const UNUSED_CLIENTS: usize = 5_000;
 const UNUSED_SECONDS: i64 = 7 * 86_400;
-const ALLOWED_CLIENTS: usize = 100_000;
+pub const ALLOWED_CLIENTS: usize = 100_000;
+/// So that no one member can push the others' clients out.
+pub const CLIENTS_PER_PERSON: usize = 200;
 /// How long a registration outlives its last grant. Clients keep theirs, and few notice that it is gone.
 const IDLE_SECONDS: i64 = 180 * 86_400;
 
@@ -20,7 +22,7 @@ pub async fn register(gateway: &Gateway, client: &Client) -> Result<(), Refusal>
     let statements = [
         // Anyone can make us run this, so it reads one row: the one that this registration pushes out.
         sql!(
-            "DELETE FROM oauth_clients WHERE rowid = (SELECT max(rowid) FROM oauth_clients) + 1 - ?1 AND NOT allowed",
+            "DELETE FROM oauth_clients WHERE rowid = (SELECT max(rowid) FROM oauth_clients) + 1 - ?1 AND allowed_by ISNULL",
             UNUSED_CLIENTS,
         ),
         sql!(
@@ -52,15 +54,28 @@ pub async fn find(gateway: &Gateway, id: &str) -> Result<Option<Client>, Refusal
     }))
 }
 
-/// Keeps a registration that someone has just allowed.
-pub async fn keep(gateway: &Gateway, id: &str) -> Result<(), Refusal> {
-    let expires_at = gateway.now() + gateway.config.refresh_token_seconds + IDLE_SECONDS;
-    let statement = sql!("UPDATE oauth_clients SET allowed = 1, expires_at = ?2 WHERE id = ?1", id, expires_at);
-    let make_way = sql!(
-        "DELETE FROM oauth_clients WHERE rowid IN (
-           SELECT rowid FROM oauth_clients WHERE allowed = 1 ORDER BY expires_at DESC, rowid DESC LIMIT -1 OFFSET ?1
-         )",
-        ALLOWED_CLIENTS,
-    );
-    run(gateway, &[statement, make_way]).await
+/// Keeps a registration that this person has just allowed.
+pub async fn keep(gateway: &Gateway, id: &str, person: &ActorId) -> Result<(), Refusal> {
+    let statements = [
+        sql!(
+            "UPDATE oauth_clients SET allowed_by = coalesce(allowed_by, ?2), expires_at = ?3 WHERE id = ?1",
+            id,
+            person,
+            gateway.now() + gateway.config.refresh_token_seconds + IDLE_SECONDS,
+        ),
+        sql!(
+            "DELETE FROM oauth_clients WHERE rowid IN (
+               SELECT rowid FROM oauth_clients WHERE allowed_by = ?1 ORDER BY expires_at DESC, rowid DESC LIMIT -1 OFFSET ?2
+             )",
+            person,
+            CLIENTS_PER_PERSON,
+        ),
+        sql!(
+            "DELETE FROM oauth_clients WHERE rowid IN (
+               SELECT rowid FROM oauth_clients WHERE allowed_by NOTNULL ORDER BY expires_at DESC, rowid DESC LIMIT -1 OFFSET ?1
+             )",
+            ALLOWED_CLIENTS,
+        ),
+    ];
+    run(gateway, &statements).await
 }

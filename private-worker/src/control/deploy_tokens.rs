@@ -10,7 +10,7 @@ use shared::{
     refusal::Refusal,
 };
 
-use super::{flag, returns_a_row, row, rows, sites::Site, time};
+use super::{flag, notices::Record, returns_a_row, row, rows, sites::Site, time};
 use crate::gateway::Gateway;
 
 pub const TOKENS_PER_SITE: usize = 50;
@@ -89,9 +89,19 @@ pub async fn create(gateway: &Gateway, site: &SiteName, token: &NewToken, owner:
 }
 
 /// False if there is no such token.
-pub async fn revoke(gateway: &Gateway, site: &SiteName, label: &TokenLabel) -> Result<bool, Refusal> {
-    returns_a_row(gateway, &[sql!("DELETE FROM deploy_tokens WHERE site = ?1 AND label = ?2 RETURNING 1", site, label)])
-        .await
+pub async fn revoke(gateway: &Gateway, site: &SiteName, label: &TokenLabel, record: &Record) -> Result<bool, Refusal> {
+    let statements = [
+        sql!(
+            "INSERT INTO notices (site, caller, operation, arguments)
+             SELECT site, ?3, 'change_access', ?4 FROM deploy_tokens WHERE site = ?1 AND label = ?2",
+            site,
+            label,
+            record.caller,
+            record.change,
+        ),
+        sql!("DELETE FROM deploy_tokens WHERE site = ?1 AND label = ?2 RETURNING 1", site, label),
+    ];
+    returns_a_row(gateway, &statements).await
 }
 
 /// Names the environment, so that a copy of the database carries no working token into another.

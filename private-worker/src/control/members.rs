@@ -4,7 +4,7 @@ use serde::Deserialize;
 use shared::{access::Role, admin_api::Member, command::Invitation, email::Email, ids::SiteName, refusal::Refusal};
 use strum::VariantArray;
 
-use super::{flag, returns_a_row, rows, run};
+use super::{flag, notices::Record, returns_a_row, rows, run};
 use crate::{
     gateway::{Gateway, to_json},
     platform::Statement,
@@ -58,11 +58,17 @@ fn raising(site: &SiteName, email: &str, role: Role) -> Result<Statement, Refusa
 
 /// Lowers someone's role or removes them, with all that rested on it. False if that would not lower
 /// it, or would leave the site without an owner who has signed in.
-pub async fn reduce(gateway: &Gateway, site: &SiteName, email: &str, role: Option<Role>) -> Result<bool, Refusal> {
+pub async fn reduce(
+    gateway: &Gateway,
+    site: &SiteName,
+    email: &str,
+    role: Option<Role>,
+    record: &Record,
+) -> Result<bool, Refusal> {
     let higher_roles = roles(|held| Some(held) > role)?;
     // Each statement is given the member's row only if the rules allow the change.
     macro_rules! if_allowed {
-        ($sql:literal) => {
+        ($sql:literal $(, $parameter:expr)*) => {
             sql!(
                 concat!(
                     "WITH reduced AS (
@@ -77,12 +83,19 @@ pub async fn reduce(gateway: &Gateway, site: &SiteName, email: &str, role: Optio
                 email,
                 role,
                 higher_roles,
+                $($parameter),*
             )
         };
     }
     let mut statements = vec![
         if_allowed!(
-            "INSERT INTO cancellations (site, person, role) SELECT ?1, person, ?3 FROM reduced WHERE person NOTNULL"
+            "INSERT INTO notices (site, caller, operation, arguments) SELECT ?1, ?5, 'change_access', ?6 FROM reduced",
+            record.caller,
+            record.change
+        ),
+        if_allowed!(
+            "INSERT INTO notices (site, operation, arguments)
+             SELECT ?1, 'revoke_requests', json_object('actor', person, 'role', ?3) FROM reduced WHERE person NOTNULL"
         ),
         if_allowed!("DELETE FROM deploy_tokens WHERE site = ?1 AND created_by IN (SELECT person FROM reduced)"),
     ];
@@ -92,6 +105,10 @@ pub async fn reduce(gateway: &Gateway, site: &SiteName, email: &str, role: Optio
         )],
         None => vec![
             if_allowed!("DELETE FROM oauth_grants WHERE site = ?1 AND person IN (SELECT person FROM reduced)"),
+            if_allowed!(
+                "DELETE FROM people WHERE id IN (SELECT person FROM reduced) AND first_owner_of ISNULL
+                   AND NOT EXISTS (SELECT 1 FROM members WHERE person = people.id AND site != ?1)"
+            ),
             if_allowed!("DELETE FROM members WHERE site = ?1 AND email IN (SELECT email FROM reduced) RETURNING 1"),
         ],
     });

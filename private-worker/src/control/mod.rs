@@ -10,11 +10,11 @@ macro_rules! sql {
     };
 }
 
-pub mod cancellations;
 pub mod clients;
 pub mod deploy_tokens;
 pub mod grants;
 pub mod members;
+pub mod notices;
 pub mod people;
 pub mod sessions;
 pub mod sites;
@@ -35,10 +35,9 @@ pub async fn sweep(gateway: &Gateway) -> Result<(), Refusal> {
     let now = gateway.now();
     let statements = [
         sql!("DELETE FROM oauth_grants WHERE expires_at <= ?1", now),
-        sql!("DELETE FROM oauth_clients WHERE allowed IN (0, 1) AND expires_at <= ?1", now),
+        sql!("DELETE FROM oauth_clients WHERE expires_at <= ?1", now),
         sql!("DELETE FROM deploy_tokens WHERE expires_at <= ?1", now),
         sql!("DELETE FROM sessions WHERE expires_at <= ?1", now),
-        sql!("DELETE FROM spent_states WHERE expires_at <= ?1", now),
     ];
     run(gateway, &statements).await
 }

@@ -1,7 +1,7 @@
 //! People, each known by an issuer and a subject.
 
 use serde::Deserialize;
-use shared::{access::Role, email::Email, ids::ActorId, refusal::Refusal};
+use shared::{access::Role, digest::Digest, email::Email, ids::ActorId, refusal::Refusal};
 use strum::VariantArray;
 
 use super::row;
@@ -36,7 +36,7 @@ pub async fn admit(gateway: &Gateway, identity: &Identity) -> Result<Option<Pers
              SELECT ?1, ?2, ?3, value FROM json_each(?4)
              WHERE EXISTS (SELECT 1 FROM members WHERE email = value AND person IS NULL)
                 OR (value = ?5 AND NOT EXISTS (SELECT 1 FROM people WHERE first_owner_of = ?5))",
-            gateway.random_id("person")?,
+            format!("person_{:.32}", Digest::of(to_json(&(issuer, subject))?).as_str()),
             issuer,
             subject,
             emails,

@@ -11,35 +11,34 @@ use crate::{
 
 pub const SESSIONS_PER_PERSON: usize = 50;
 
-/// Marks a sign-in's `state` as used. False if it was already.
-pub async fn spend_state(gateway: &Gateway, state: &str, expires_at: i64) -> Result<bool, Refusal> {
-    returns_a_row(gateway, &[sql!("INSERT OR IGNORE INTO spent_states VALUES (?1, ?2) RETURNING 1", state, expires_at)])
-        .await
-}
-
+/// False if this `state` has started one already.
 pub async fn start(
     gateway: &Gateway,
+    state: &str,
     secret: &str,
     person: &ActorId,
     verified_emails: &[Email],
     expires_at: i64,
-) -> Result<(), Refusal> {
+) -> Result<bool, Refusal> {
     let statements = [
         sql!(
-            "DELETE FROM sessions WHERE digest IN
-               (SELECT digest FROM sessions WHERE person = ?1 ORDER BY expires_at DESC LIMIT -1 OFFSET ?2)",
+            "DELETE FROM sessions WHERE state IN
+               (SELECT state FROM sessions WHERE person = ?1 AND state != ?2 ORDER BY expires_at DESC LIMIT -1 OFFSET ?3)",
             person,
+            state,
             SESSIONS_PER_PERSON - 1,
         ),
         sql!(
-            "INSERT INTO sessions (digest, person, verified_emails, expires_at) VALUES (?1, ?2, ?3, ?4)",
+            "INSERT OR IGNORE INTO sessions (state, digest, person, verified_emails, expires_at)
+             VALUES (?1, ?2, ?3, ?4, ?5) RETURNING 1",
+            state,
             Digest::of(secret),
             person,
             to_json(&verified_emails)?,
             expires_at,
         ),
     ];
-    run(gateway, &statements).await
+    returns_a_row(gateway, &statements).await
 }
 
 /// Who the provider said this was, when they signed in.
@@ -62,9 +61,9 @@ pub async fn identity(gateway: &Gateway, secret: &str) -> Result<Option<Identity
 }
 
 pub async fn end(gateway: &Gateway, secret: &str) -> Result<(), Refusal> {
-    run(gateway, &[sql!("DELETE FROM sessions WHERE digest = ?1", Digest::of(secret))]).await
+    run(gateway, &[sql!("UPDATE sessions SET digest = NULL WHERE digest = ?1", Digest::of(secret))]).await
 }
 
 pub async fn end_all(gateway: &Gateway, person: &ActorId) -> Result<(), Refusal> {
-    run(gateway, &[sql!("DELETE FROM sessions WHERE person = ?1", person)]).await
+    run(gateway, &[sql!("UPDATE sessions SET digest = NULL WHERE person = ?1", person)]).await
 }

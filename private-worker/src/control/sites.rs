@@ -7,7 +7,7 @@ use shared::{
     refusal::Refusal,
 };
 
-use super::{flag, people::Person, returns_a_row, row, rows, run};
+use super::{flag, notices::Record, people::Person, returns_a_row, row, rows, run};
 use crate::gateway::Gateway;
 
 pub const SITES_PER_TENANT: usize = 100;
@@ -43,7 +43,13 @@ pub async fn seat(gateway: &Gateway, person: &ActorId, site: &SiteName) -> Resul
 }
 
 /// Makes the site with its first owner. False if the name is taken or the tenant is full.
-pub async fn create(gateway: &Gateway, name: &SiteName, tenant: &TenantId, owner: &Person) -> Result<bool, Refusal> {
+pub async fn create(
+    gateway: &Gateway,
+    name: &SiteName,
+    tenant: &TenantId,
+    owner: &Person,
+    record: &Record,
+) -> Result<bool, Refusal> {
     let statements = [
         sql!(
             "INSERT OR IGNORE INTO tenants (id, ready)
@@ -60,6 +66,14 @@ pub async fn create(gateway: &Gateway, name: &SiteName, tenant: &TenantId, owner
             SITES_PER_TENANT,
         ),
         // Every site keeps an owner, so one without members was made just now.
+        sql!(
+            "INSERT INTO notices (site, caller, operation, arguments)
+             SELECT name, ?2, 'change_access', ?3 FROM sites
+             WHERE name = ?1 AND NOT EXISTS (SELECT 1 FROM members WHERE site = ?1)",
+            name,
+            record.caller,
+            record.change,
+        ),
         sql!(
             "INSERT INTO members (site, email, role, person)
              SELECT name, ?2, 'owner', ?3 FROM sites

@@ -8,7 +8,7 @@ use shared::{
 use super::{
     Provider,
     jwt::untrusted,
-    sign_in::{self, ATTEMPT_SECONDS, Attempt},
+    sign_in::{self, Attempt},
     visitor::{self, SESSION_COOKIE},
 };
 use crate::{
@@ -21,7 +21,7 @@ const SESSION_SECONDS: i64 = 12 * 3600;
 
 pub async fn get(gateway: &Gateway, request: &Request<'_>) -> Result<Response, Refusal> {
     let origin = &gateway.config.origin;
-    let query = request.query().unambiguous()?;
+    let query = request.query().unambiguous_in(&["state", "code", "iss"])?;
     let state = query.require("state")?;
     let stale = || Code::Unauthenticated.because("this sign-in is over, or began in another browser. Start again");
     let cookie_name = sign_in::cookie_name(state);
@@ -32,19 +32,15 @@ pub async fn get(gateway: &Gateway, request: &Request<'_>) -> Result<Response, R
     };
 
     let identity = match &gateway.config.provider {
-        Provider::Oidc(provider) if query.get("iss").is_none_or(|issuer| issuer == provider.issuer) => {
-            provider.identify(gateway, &attempt, code).await?
-        }
+        Provider::Oidc(provider) => provider.identify(gateway, &attempt, code, query.get("iss")).await?,
         Provider::OAuth2(provider) => provider.identify(gateway, &attempt, code).await?,
-        Provider::Oidc(_) | Provider::Access(_) => return Err(untrusted()),
+        Provider::Access(_) => return Err(untrusted()),
     };
     let person = visitor::admit(gateway, &identity).await?;
-    // Only now, so that no one who is turned away has made us store anything.
-    if !sessions::spend_state(gateway, state, gateway.now() + ATTEMPT_SECONDS).await? {
+    let (secret, expires_at) = (gateway.secret()?, gateway.now() + SESSION_SECONDS);
+    if !sessions::start(gateway, state, &secret, &person.id, &identity.verified_emails, expires_at).await? {
         return Err(stale());
     }
-    let secret = gateway.secret()?;
-    sessions::start(gateway, &secret, &person.id, &identity.verified_emails, gateway.now() + SESSION_SECONDS).await?;
     Ok(sign_in::go_back(gateway, &attempt.return_path)
         .with("set-cookie", origin.cookie(SESSION_COOKIE, &secret, SESSION_SECONDS))
         .with("set-cookie", origin.cookie(&cookie_name, "", 0)))

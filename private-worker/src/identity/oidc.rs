@@ -32,6 +32,7 @@ struct Discovery {
     jwks_uri: Url,
     userinfo_endpoint: Option<Url>,
     token_endpoint_auth_methods_supported: Option<Vec<String>>,
+    authorization_response_iss_parameter_supported: Option<bool>,
 }
 
 impl Oidc {
@@ -39,14 +40,27 @@ impl Oidc {
         self.flow(&self.discover(gateway).await?).start_url(gateway, attempt)
     }
 
-    pub async fn identify(&self, gateway: &Gateway, attempt: &Attempt, code: &str) -> Result<Identity, Refusal> {
+    /// `sender` is the `iss` that came with the code (RFC 9207).
+    pub async fn identify(
+        &self,
+        gateway: &Gateway,
+        attempt: &Attempt,
+        code: &str,
+        sender: Option<&str>,
+    ) -> Result<Identity, Refusal> {
         let discovery = self.discover(gateway).await?;
+        let names_itself = discovery.authorization_response_iss_parameter_supported == Some(true);
+        if sender.map_or(names_itself, |sender| sender != self.issuer) {
+            return Err(untrusted());
+        }
         let tokens = self.flow(&discovery).exchange(gateway, attempt, code).await?;
         let client_id = &self.registration.client_id;
         let expected = Expected { keys_url: &discovery.jwks_uri, issuer: &self.issuer, audience: client_id };
         let claims = jwt::verify(gateway, tokens.id_token.as_deref().ok_or_else(untrusted)?, &expected).await?;
         let subject = claims["sub"].as_str().filter(|subject| !subject.is_empty()).ok_or_else(untrusted)?;
-        if claims["nonce"] != attempt.nonce || claims.get("azp").is_some_and(|party| party != client_id) {
+        // A token that is for others too must say that it was issued to us.
+        let is_ours = claims.get("azp").map_or(claims["aud"].get(1).is_none(), |party| party == client_id);
+        if claims["nonce"] != attempt.nonce || !is_ours {
             return Err(untrusted());
         }
         let is_silent = claims.get("email").is_none() || claims.get("email_verified").is_none();

@@ -1,6 +1,9 @@
 //! The sign-in page, and `POST /sign-in`, which sends the browser to the provider.
 
+use std::cmp::Reverse;
+
 use askama::Template;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use shared::refusal::Refusal;
 
@@ -13,7 +16,10 @@ use crate::{
     web::{Parameters, Request, Response},
 };
 
-pub const ATTEMPT_SECONDS: i64 = 15 * 60;
+const ATTEMPT_SECONDS: i64 = 15 * 60;
+/// Each has a cookie of up to 4 KiB, which the browser sends with every request.
+pub const ATTEMPTS_AT_ONCE: usize = 3;
+const COOKIE_PREFIX: &str = "sign-in-";
 /// What still fits in a cookie once it is sealed.
 pub const RETURN_PATH_BYTES: usize = 2_700;
 
@@ -25,6 +31,7 @@ pub struct Attempt {
     pub nonce: String,
     pub verifier: String,
     pub return_path: String,
+    began_at: Timestamp,
 }
 
 impl Sealed for Attempt {
@@ -33,7 +40,7 @@ impl Sealed for Attempt {
 
 /// Each attempt has a cookie of its own, so that two tabs can sign in at once.
 pub fn cookie_name(state: &str) -> String {
-    format!("sign-in-{state:.8}")
+    format!("{COOKIE_PREFIX}{state:.8}")
 }
 
 #[derive(Template)]
@@ -53,15 +60,16 @@ pub fn page(gateway: &Gateway, request: &Request<'_>, petition: Option<&Petition
 
 pub async fn post(gateway: &Gateway, request: &Request<'_>) -> Result<Response, Refusal> {
     let encoded = format!("return_to={}", request.form().await?.get("return_to").unwrap_or_default());
-    begin(gateway, return_path(&Parameters::from_form(encoded.as_bytes()))).await
+    begin(gateway, request, return_path(&Parameters::from_form(encoded.as_bytes()))).await
 }
 
-pub async fn begin(gateway: &Gateway, return_path: &str) -> Result<Response, Refusal> {
+pub async fn begin(gateway: &Gateway, request: &Request<'_>, return_path: &str) -> Result<Response, Refusal> {
     let attempt = Attempt {
         state: gateway.secret()?,
         nonce: gateway.secret()?,
         verifier: gateway.secret()?,
         return_path: return_path.to_owned(),
+        began_at: gateway.platform.system.now(),
     };
     let url = match &gateway.config.provider {
         Provider::Oidc(provider) => provider.start_url(gateway, &attempt).await?,
@@ -69,8 +77,18 @@ pub async fn begin(gateway: &Gateway, return_path: &str) -> Result<Response, Ref
         Provider::Access(_) => return Ok(go_back(gateway, return_path)),
     };
     let sealed = gateway.seal(&attempt, gateway.now() + ATTEMPT_SECONDS)?;
-    let cookie = gateway.config.origin.cookie(&cookie_name(&attempt.state), &sealed, ATTEMPT_SECONDS);
-    Ok(Response::redirect(url).with("set-cookie", cookie))
+    let origin = &gateway.config.origin;
+    let cookie = origin.cookie(&cookie_name(&attempt.state), &sealed, ATTEMPT_SECONDS);
+    let forget = |response: Response, name: String| response.with("set-cookie", origin.cookie(&name, "", 0));
+    Ok(abandoned(gateway, request).fold(Response::redirect(url).with("set-cookie", cookie), forget))
+}
+
+/// The cookies of the oldest attempts, which make way for a new one.
+fn abandoned(gateway: &Gateway, request: &Request<'_>) -> impl Iterator<Item = String> {
+    let mut cookies: Vec<_> =
+        request.cookies(&gateway.config.origin).filter(|(name, _)| name.starts_with(COOKIE_PREFIX)).collect();
+    cookies.sort_by_cached_key(|(_, sealed)| Reverse(gateway.open::<Attempt>(sealed).map(|attempt| attempt.began_at)));
+    cookies.into_iter().skip(ATTEMPTS_AT_ONCE - 1).map(|(name, _)| name)
 }
 
 /// The page that a form came from, or else the home page.

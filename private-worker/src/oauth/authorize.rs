@@ -16,8 +16,11 @@ use crate::{
     console::{self, Link},
     gateway::Gateway,
     identity::{Visitor, sign_in},
-    web::{Parameters, Request, Response, is_loopback},
+    web::{Parameters, Request, Response},
 };
+
+const SINGLE_VALUED: [&str; 6] =
+    ["client_id", "redirect_uri", "response_type", "state", "code_challenge", "code_challenge_method"];
 
 /// An authorization request that has passed every check.
 #[derive(Serialize, Deserialize)]
@@ -31,7 +34,7 @@ pub struct Petition {
 }
 
 pub async fn get(gateway: &Gateway, request: &Request<'_>) -> Result<Response, Refusal> {
-    let query = request.query().unambiguous()?;
+    let query = request.query().unambiguous_in(&SINGLE_VALUED)?;
     let client = Client::find(gateway, query.require("client_id")?).await?;
     let way_back = WayBack { uri: redirect_uri(&client, &query)?, state: query.get("state").map(str::to_owned) };
     let (code_challenge, resource) = match terms(gateway, &query) {
@@ -78,9 +81,9 @@ fn terms(gateway: &Gateway, query: &Parameters) -> Result<(String, Resource), OA
         return Err(ErrorKind::InvalidRequest.because("send a code_challenge, with code_challenge_method S256"));
     }
     let origin = &gateway.config.origin;
-    match query.get("resource").map_or(Some(Resource::AnyMcp), |text| Resource::parse(text, origin)) {
+    match Resource::named_in(query, origin) {
         Some(resource) => Ok((challenge.to_owned(), resource)),
-        None => Err(ErrorKind::InvalidTarget.because(format!("resource must be an endpoint such as {origin}/mcp"))),
+        None => Err(ErrorKind::InvalidTarget.because(format!("resource must be one endpoint such as {origin}/mcp"))),
     }
 }
 
@@ -88,7 +91,7 @@ fn terms(gateway: &Gateway, query: &Parameters) -> Result<(String, Resource), OA
 /// (RFC 9700, section 4.11.2). Only loopback is sent back at once; the rest get a link.
 pub fn turn_away(gateway: &Gateway, way_back: &WayBack, error: &OAuthError) -> Response {
     let url = way_back.with_error(&gateway.config.origin, error);
-    if is_loopback(&url) && error.kind != ErrorKind::AccessDenied {
+    if way_back.is_loopback() && error.kind != ErrorKind::AccessDenied {
         return Response::redirect(url).refused(error.kind.into());
     }
     let code = if error.kind == ErrorKind::AccessDenied { Code::Forbidden } else { Code::InvalidArgument };

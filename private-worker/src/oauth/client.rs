@@ -112,6 +112,10 @@ impl ClientProof {
     }
 }
 
+pub fn stated_id(request: &Request<'_>, form: &Parameters) -> Option<String> {
+    form.get("client_id").map(str::to_owned).or_else(|| Some(basic_credentials(request)?.0))
+}
+
 fn basic_credentials(request: &Request<'_>) -> Option<(String, String)> {
     let pair = String::from_utf8(STANDARD.decode(request.credentials("basic")?).ok()?).ok()?;
     // An id can be a URL, which not every client encodes. Our secrets have no colon.

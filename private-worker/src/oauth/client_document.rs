@@ -4,6 +4,7 @@
 //! the binding file keeps a public name from leading to anything private.
 
 use shared::{
+    network::is_public_name,
     refusal::{Code, Refusal},
     refuse,
 };
@@ -17,8 +18,6 @@ use super::{
 use crate::{gateway::Gateway, web::outbound};
 
 const ID_BYTES: usize = 512;
-const PRIVATE_SUFFIXES: [&str; 11] =
-    ["arpa", "corp", "home", "internal", "intranet", "invalid", "lan", "local", "localdomain", "localhost", "onion"];
 
 pub async fn fetch(gateway: &Gateway, id: &str) -> Result<Client, Refusal> {
     let Some(url) = public_address(id) else {
@@ -44,10 +43,8 @@ pub async fn fetch(gateway: &Gateway, id: &str) -> Result<Client, Refusal> {
 fn public_address(id: &str) -> Option<Url> {
     // Written as the parser writes it, an id hides no dot segment and no number that is an address.
     let url = Url::parse(id).ok().filter(|url| url.as_str() == id && id.len() <= ID_BYTES)?;
-    let (_, suffix) = url.domain()?.rsplit_once('.')?;
     let is_public = url.scheme() == "https"
-        && !suffix.is_empty()
-        && !PRIVATE_SUFFIXES.contains(&suffix)
+        && is_public_name(url.domain()?)
         // No user, password or port.
         && Some(url.authority()) == url.domain()
         && url.path() != "/"

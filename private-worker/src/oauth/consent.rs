@@ -1,6 +1,7 @@
 //! The consent page, and `POST /authorize`, which is the person's answer to it.
 
 use askama::Template;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use shared::{
     access::Scope,
@@ -52,6 +53,7 @@ struct ConsentPage<'a> {
     seats: &'a [Seat],
     offered: Scopes,
     ticked: Scopes,
+    ends_at: Timestamp,
     connections: Vec<OAuthGrant>,
 }
 
@@ -94,6 +96,7 @@ pub async fn show(
         seats: &seats,
         offered,
         ticked,
+        ends_at: gateway.platform.system.now() + SignedDuration::from_secs(gateway.config.refresh_token_seconds),
         connections: grants::list(gateway, &person.id).await?,
     };
     console::render(200, &page, Forms::LeadElsewhere)
@@ -127,7 +130,7 @@ pub async fn post(gateway: &Gateway, request: &Request<'_>) -> Result<Response, 
 
     let access = AccessToken { grant, generation: 0, person: person.id, audience: resource, site, scopes };
     let expires_at = gateway.now() + CODE_SECONDS;
-    clients::keep(gateway, &client.id).await?;
+    clients::keep(gateway, &client.id, &access.person).await?;
     if !grants::start(gateway, &access, &client_name, expires_at).await? {
         return Err(stale());
     }

@@ -17,6 +17,7 @@ pub enum ErrorKind {
     InvalidScope,
     InvalidTarget,
     TemporarilyUnavailable,
+    TooManyRequests,
     UnsupportedGrantType,
     UnsupportedResponseType,
 }
@@ -38,6 +39,7 @@ impl From<Refusal> for OAuthError {
     fn from(refusal: Refusal) -> Self {
         match refusal.code {
             Code::Unavailable => ErrorKind::TemporarilyUnavailable.because(refusal.message),
+            Code::QuotaExceeded => ErrorKind::TooManyRequests.because(refusal.message),
             _ => ErrorKind::InvalidRequest.because(refusal.message),
         }
     }
@@ -51,6 +53,7 @@ impl From<OAuthError> for Response {
                 Self::json_text(401, body).with("www-authenticate", r#"Basic realm="Pressgate""#)
             }
             ErrorKind::TemporarilyUnavailable => Self::json_text(503, body),
+            ErrorKind::TooManyRequests => Self::json_text(429, body).with("retry-after", "60"),
             _ => Self::json_text(400, body),
         };
         response.refused(kind.into())

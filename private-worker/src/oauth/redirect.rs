@@ -1,10 +1,11 @@
 //! Where a code may be sent: to an HTTPS page, to loopback, or to an application's own scheme (RFC 8252).
 
 use serde::{Deserialize, Serialize};
+use shared::network::is_browsers_own;
 use url::Url;
 
 use super::error::OAuthError;
-use crate::web::{Origin, is_loopback, is_secure};
+use crate::web::Origin;
 
 const URI_BYTES: usize = 512;
 
@@ -32,7 +33,11 @@ pub fn is_acceptable(uri: &str) -> bool {
         && !uri.contains(|c: char| c.is_whitespace() || c.is_control() || matches!(c, '#' | '\\'))
         && url.username().is_empty()
         && url.password().is_none()
-        && (is_secure(&url) || !BROWSER_SCHEMES.contains(&url.scheme()))
+        && (is_loopback(&url) || !BROWSER_SCHEMES.contains(&url.scheme()))
+}
+
+fn is_loopback(url: &Url) -> bool {
+    url.scheme() == "http" && url.host_str().is_some_and(is_browsers_own)
 }
 
 /// Exact, except that a program on loopback listens on whatever port is free.
@@ -74,10 +79,14 @@ impl WayBack {
         url
     }
 
+    pub fn is_loopback(&self) -> bool {
+        is_loopback(&self.uri)
+    }
+
     /// Who gets the access, in words that a client cannot choose.
     pub fn receiver(&self) -> String {
         match self.uri.host_str() {
-            _ if is_loopback(&self.uri) => "a program on this computer".to_owned(),
+            _ if self.is_loopback() => "a program on this computer".to_owned(),
             Some(host) if self.uri.scheme() == "https" => host.to_owned(),
             _ => format!("the application that opens {}: links", self.uri.scheme()),
         }

@@ -11,12 +11,14 @@ use super::{
 use crate::{
     control::clients,
     gateway::Gateway,
+    throttle,
     web::{Request, Response},
 };
 
 /// The answer says what was registered, which may be less than was asked. It names no scope,
 /// because a registration limits none.
 pub async fn post(gateway: &Gateway, request: &Request<'_>) -> Result<Response, OAuthError> {
+    throttle::by_address(gateway, request, "register").await?;
     let metadata = Metadata::parse(request.text(METADATA_BYTES).await?.as_bytes())?;
     let asked = metadata.token_endpoint_auth_method.as_deref();
     let method = AUTH_METHODS.into_iter().find(|&method| Some(method) == asked).unwrap_or("none");

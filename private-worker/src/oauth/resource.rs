@@ -5,7 +5,7 @@ use shared::{access::Scope, admin_api::ADMIN_PATH, ids::SiteName};
 use url::Url;
 
 use super::Scopes;
-use crate::web::Origin;
+use crate::web::{Origin, Parameters};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Resource {
@@ -28,8 +28,16 @@ impl Resource {
         }
     }
 
-    /// Reads a `resource` parameter. The host's case, a default port, extra slashes and a query don't count.
-    pub fn parse(text: &str, origin: &Origin) -> Option<Self> {
+    /// The one endpoint that the `resource` parameters name. Naming it twice, or the origin too, changes nothing.
+    pub fn named_in(parameters: &Parameters, origin: &Origin) -> Option<Self> {
+        parameters.all("resource").try_fold(Self::AnyMcp, |so_far, text| match (so_far, Self::parse(text, origin)?) {
+            (Self::AnyMcp, only) | (only, Self::AnyMcp) => Some(only),
+            (one, other) => (one == other).then_some(one),
+        })
+    }
+
+    /// The host's case, a default port, extra slashes and a query don't count.
+    fn parse(text: &str, origin: &Origin) -> Option<Self> {
         let url = Url::parse(text).ok()?;
         let named = url.origin().ascii_serialization();
         if named != origin.as_str() && !origin.has_alias(&named) {

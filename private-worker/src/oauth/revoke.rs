@@ -4,19 +4,21 @@ use super::{AccessToken, error::OAuthError, sealed::RefreshToken};
 use crate::{
     control::grants,
     gateway::Gateway,
+    throttle,
     web::{Request, Response},
 };
 
 pub async fn post(gateway: &Gateway, request: &Request<'_>) -> Result<Response, OAuthError> {
-    let form = request.form().await?;
+    let form = request.fields().await?.unambiguous_in(&["token", "client_id", "client_secret"])?;
     let token = form.require("token")?;
     let access = match gateway.open::<RefreshToken>(token) {
         Some(refresh) => refresh.client.check(request, &form).map(|()| Some(refresh.access))?,
         // Whoever holds an access token can use it, so they may also end it.
         None => gateway.open::<AccessToken>(token),
     };
-    if let Some(AccessToken { grant, person, .. }) = access {
-        grants::revoke(gateway, &grant, &person).await?;
+    if let Some(access) = access {
+        throttle::revocation(gateway, &access).await?;
+        grants::revoke(gateway, &access.grant, &access.person).await?;
     }
     Ok(Response::json_text(200, "{}".to_owned()))
 }

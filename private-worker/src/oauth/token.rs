@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{
     AccessToken, Resource, Scopes,
-    client::is_document,
+    client::{is_document, stated_id},
     error::{ErrorKind, OAuthError},
     sealed::{AuthorizationCode, RefreshToken},
 };
@@ -17,11 +17,14 @@ use crate::{
         grants::{self, Chain},
     },
     gateway::Gateway,
+    throttle,
     web::{Parameters, Request, Response},
 };
 
 /// For this long, a second use is taken for an honest client's race or retry. Later, for theft.
 const GRACE_SECONDS: i64 = 60;
+const SINGLE_VALUED: [&str; 7] =
+    ["grant_type", "client_id", "client_secret", "code", "code_verifier", "redirect_uri", "refresh_token"];
 
 #[derive(Serialize)]
 struct Tokens {
@@ -33,15 +36,17 @@ struct Tokens {
 }
 
 pub async fn post(gateway: &Gateway, request: &Request<'_>) -> Result<Response, OAuthError> {
-    let form = request.form().await?;
+    let form = request.fields().await?.unambiguous_in(&SINGLE_VALUED)?;
     let answer = exchange(gateway, request, &form).await;
     // Only this error makes a client register again. On any other it would ask to be authorized under
     // its forgotten id, and its person would be left at an error page.
     if answer.as_ref().is_err_and(|error| error.kind == ErrorKind::InvalidGrant)
-        && let Some(id) = form.get("client_id").filter(|id| !is_document(id))
-        && clients::find(gateway, id).await?.is_none()
+        && let Some(id) = stated_id(request, &form).filter(|id| !is_document(id))
     {
-        return Err(ErrorKind::InvalidClient.because("this client is not registered, or no longer. Register again"));
+        throttle::by_address(gateway, request, "token").await?;
+        if clients::find(gateway, &id).await?.is_none() {
+            return Err(ErrorKind::InvalidClient.because("this client is not registered, or no longer. Register again"));
+        }
     }
     answer
 }
@@ -56,6 +61,7 @@ async fn exchange(gateway: &Gateway, request: &Request<'_>, form: &Parameters) -
     check_resource(gateway, &presented.access, form)?;
     let scopes = narrowed(&presented.access.scopes, form)?;
 
+    throttle::refresh(gateway, &presented.access).await?;
     // Last, so that a request that fails above spends nothing.
     let chain = spend(gateway, &presented.access).await?;
     presented.access.generation = chain.generation;
@@ -86,8 +92,7 @@ fn proven_code(gateway: &Gateway, form: &Parameters) -> Result<RefreshToken, OAu
 
 /// The audience stays the grant's. Naming it again, or naming just the origin, changes nothing.
 fn check_resource(gateway: &Gateway, access: &AccessToken, form: &Parameters) -> Result<(), OAuthError> {
-    let Some(text) = form.get("resource") else { return Ok(()) };
-    match Resource::parse(text, &gateway.config.origin) {
+    match Resource::named_in(form, &gateway.config.origin) {
         Some(resource) if resource == Resource::AnyMcp || access.is_for(&resource) => Ok(()),
         _ => Err(ErrorKind::InvalidTarget.because("the grant is for another resource")),
     }

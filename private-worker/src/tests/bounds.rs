@@ -5,13 +5,16 @@ use serde_json::{Value, json};
 use shared::{access::Role, digest::Digest};
 
 use super::world::*;
-use crate::control::{
-    clients::UNUSED_CLIENTS,
-    deploy_tokens::TOKENS_PER_SITE,
-    grants::GRANTS_PER_PERSON,
-    members::{self, MEMBERS_PER_SITE},
-    sessions::SESSIONS_PER_PERSON,
-    sites::SITES_PER_TENANT,
+use crate::{
+    control::{
+        clients::{ALLOWED_CLIENTS, CLIENTS_PER_PERSON, UNUSED_CLIENTS},
+        deploy_tokens::TOKENS_PER_SITE,
+        grants::GRANTS_PER_PERSON,
+        members::{self, MEMBERS_PER_SITE},
+        sessions::SESSIONS_PER_PERSON,
+        sites::SITES_PER_TENANT,
+    },
+    identity::sign_in::ATTEMPTS_AT_ONCE,
 };
 
 /// Asks twice for the last free place, confirms both, and asks once more.
@@ -97,11 +100,87 @@ fn a_flood_of_registrations_is_bounded_and_displaces_only_the_unused() {
     used.connect(&mut world.browser(OWNER), &[]);
     world.database.select(&format!(
         "WITH RECURSIVE flood(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM flood WHERE n < {UNUSED_CLIENTS} - 2)
-         INSERT INTO oauth_clients SELECT n, '', '[]', NULL, 0, {} FROM flood",
+         INSERT INTO oauth_clients SELECT n, '', '[]', NULL, NULL, {} FROM flood",
         world.gateway.now() + 7 * DAY
     ));
     // These two push out the first two, but for the one that is in use.
     let [_, latest] = [(); 2].map(|()| App::register(&world));
-    assert_eq!(world.database.count("oauth_clients WHERE NOT allowed"), UNUSED_CLIENTS);
+    assert_eq!(world.database.count("oauth_clients WHERE allowed_by ISNULL"), UNUSED_CLIENTS);
     assert_eq!([unused, used, latest].map(|app| world.get(&app.authorize_url(&[])).status()), [400, 200, 200]);
+}
+
+#[test]
+fn one_persons_registrations_displace_only_their_own() {
+    let world = World::new();
+    let (others, mut browser) = (App::register(&world), world.browser(&world.member(Role::Viewer)));
+    others.code(&mut world.browser(OWNER), &[]);
+    others.code(&mut browser, &[]);
+    let mut allowed = || Some(App::register(&world)).inspect(|app| drop(app.code(&mut browser, &[]))).unwrap();
+    let mut theirs: Vec<_> = (0..=CLIENTS_PER_PERSON).map(|_| allowed()).collect();
+    let apps = [others, theirs.remove(0), theirs.remove(0)];
+    assert_eq!(apps.map(|app| world.get(&app.authorize_url(&[])).status()), [200, 400, 200]);
+}
+
+#[test]
+fn allowed_registrations_are_bounded_in_all() {
+    let world = World::new();
+    world.database.select(&format!(
+        "WITH RECURSIVE flood(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM flood WHERE n < {ALLOWED_CLIENTS})
+         INSERT INTO oauth_clients SELECT n, '', '[]', NULL, n, 0 FROM flood"
+    ));
+    world.connect(OWNER, "/mcp");
+    assert_eq!(world.database.count("oauth_clients"), ALLOWED_CLIENTS);
+}
+
+#[test]
+fn signing_in_and_out_stores_no_more_than_staying_in() {
+    let world = World::empty(&[]);
+    for _ in 0..=SESSIONS_PER_PERSON {
+        let mut browser = world.browser(OWNER);
+        let page = browser.sign_in();
+        browser.submit(&page, "form[action='/sign-out']", &[]).expect(200);
+    }
+    assert_eq!(world.database.count("sessions"), SESSIONS_PER_PERSON);
+}
+
+#[test]
+fn a_browser_keeps_only_its_newest_attempts_to_sign_in() {
+    let world = World::empty(&[]);
+    let mut browser = world.browser(OWNER);
+    let attempts = [(); ATTEMPTS_AT_ONCE + 5].map(|()| {
+        world.wait(1);
+        browser.go_to_provider()
+    });
+    assert_eq!(browser.cookies.len(), ATTEMPTS_AT_ONCE);
+    assert_eq!(attempts.map(|back| browser.open(&back).status()), [401, 401, 401, 401, 401, 200, 200, 200]);
+}
+
+#[test]
+fn nothing_of_a_person_outlasts_their_last_role_and_they_return_under_the_same_id() {
+    let world = World::new();
+    world.create_site("other", "other");
+    let email = world.member(Role::Editor);
+    world.set_role("other", &email, Some(Role::Owner));
+    let actor = || {
+        world.tool(&world.connect(&email, "/mcp").access, "search").expect(200);
+        world.tenant.take_calls().pop().unwrap().0.caller.actor
+    };
+    let (before, login) = (actor(), world.login(&email));
+    for (site, status) in [("default", 200), ("other", 401)] {
+        world.set_role(site, &email, None);
+        world.call("GET", "/admin/sites").bearer(&login).send().expect(status);
+    }
+    assert!(!world.database.dump().contains(&email));
+    world.member(Role::Editor);
+    assert_eq!(actor(), before);
+}
+
+#[test]
+fn the_manual_gives_a_bound_for_every_table() {
+    let manual = include_str!("../../../docs/authorization.md");
+    let tables =
+        Sqlite::migrated().select("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
+    for table in tables {
+        assert!(manual.contains(&format!("\n| `{}`", table["name"].as_str().unwrap())), "{table}");
+    }
 }

@@ -12,9 +12,12 @@ const MCP_SCOPES: &str = "site.read site.write site.publish site.audience";
 #[test]
 fn a_loopback_redirect_may_have_any_port_but_nothing_else_may_differ() {
     let world = World::new();
-    let listed = ["http://localhost/callback", "http://127.0.0.1:33418", "http://[::1]:1/cb", REDIRECT];
+    let listed =
+        ["http://localhost/callback", "http://127.0.0.1:33418", "http://[::1]:1/cb", "http://app.localhost/", REDIRECT];
     let app = App::register_with(&world, json!({"redirect_uris": listed}));
-    for uri in ["http://localhost:53117/callback", "http://127.0.0.1:9/", "http://[::1]:8080/cb"] {
+    for uri in
+        ["http://localhost:53117/callback", "http://127.0.0.1:9/", "http://[::1]:8080/cb", "http://app.localhost:1355/"]
+    {
         let back = world.browser(OWNER).allow_all(&app.authorize_url(&[("redirect_uri", uri)]));
         assert!(back.header("location").starts_with(&format!("{uri}?code=")), "{uri}");
         assert!(
@@ -26,6 +29,7 @@ fn a_loopback_redirect_may_have_any_port_but_nothing_else_may_differ() {
         "http://localhost:53117/callback?x=1",
         "http://localhost:53117/x/../callback",
         "http://127.0.0.1:53117/callback",
+        "http://app.localhost/callback",
         "https://localhost/callback",
         "http://localhost.example.org/callback",
         "http://localhost:1@example.org/callback",
@@ -85,6 +89,41 @@ fn resources_are_compared_in_canonical_form() {
     {
         let code = app.code(&mut world.browser(OWNER), &[("resource", resource)]);
         assert!(world.works(&Tokens::from(app.redeem(&code, &[("resource", resource)])).access), "{resource}");
+    }
+}
+
+#[test]
+fn a_resource_or_an_unknown_parameter_may_come_twice() {
+    let world = World::new();
+    let (app, mcp, admin) = (App::register(&world), world.url("/mcp"), world.url("/admin"));
+    for second in [&mcp, &format!("{mcp}/"), ORIGIN] {
+        let twice = [("resource", &*mcp), ("resource", second), ("audience", "a"), ("audience", "b")];
+        let tokens = Tokens::from(app.redeem(&app.code(&mut world.browser(OWNER), &twice), &twice));
+        assert!(world.works(&tokens.access));
+        world.rpc(&tokens.access, "/sites/default/mcp", "ping", json!({})).expect(401);
+    }
+    let both = [("resource", &*mcp), ("resource", &*admin)];
+    assert!(
+        world.get(&app.authorize_url(&both)).expect(400).attributes("a", "href").concat().contains("invalid_target")
+    );
+    assert_eq!(app.redeem(&app.code(&mut world.browser(OWNER), &[]), &both).error(), "invalid_target");
+}
+
+#[test]
+fn a_multipart_form_is_refused_by_name() {
+    let body = "--x\r\nContent-Disposition: form-data; name=\"grant_type\"\r\n\r\nrefresh_token\r\n--x--\r\n";
+    let reply = World::empty(&[]).call("POST", "/token").bytes(body).expect(400);
+    assert!(reply.json()["error_description"].as_str().unwrap().contains("x-www-form-urlencoded"));
+}
+
+#[test]
+fn consent_says_how_long_it_lasts_and_warns_of_a_program_that_no_one_can_vouch_for() {
+    let world = World::new();
+    for (uri, is_warned) in [(REDIRECT, false), ("http://localhost/cb", true)] {
+        let url = App::with_document(&world, DOCUMENT, json!({"redirect_uris": [uri]}))
+            .authorize_url(&[("redirect_uri", uri)]);
+        let page = world.browser(OWNER).reach_consent(&url);
+        assert_eq!((page.has(".warn"), page.text().contains("until 16 Apr 2030")), (is_warned, true));
     }
 }
 
@@ -274,6 +313,9 @@ fn a_client_that_outlived_its_registration_is_told_to_register_again() {
     assert_eq!(registered.refresh(&tokens[0], &[]).error(), "invalid_grant");
     world.wait(180 * DAY);
     assert_eq!(registered.refresh(&tokens[0], &[]).expect(401).error(), "invalid_client");
+    let basic = format!("Basic {}", STANDARD.encode(format!("{}:", registered.id)));
+    let form = [("grant_type", "refresh_token"), ("refresh_token", &tokens[0])];
+    assert_eq!(world.call("POST", "/token").header("authorization", &basic).form(&form).error(), "invalid_client");
     assert_eq!(documented.refresh(&tokens[1], &[]).error(), "invalid_grant");
 }
 

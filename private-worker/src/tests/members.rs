@@ -56,10 +56,10 @@ fn d1_refuses_a_change_that_the_tenant_agreed_to_but_that_breaks_a_rule_by_now()
     ] {
         let outcome = json!({"status": "done", "message": "", "access": change});
         world.tenant.state().scripted = Some((Operation::ChangeAccess, 200, outcome.to_string()));
-        ask(&world, &token, &editor, None).expect(409);
+        ask(&world, &token, &editor, Some(Role::Publisher)).expect(409);
         assert_eq!(world.tenant.take_operations().pop(), Some(Operation::RecordRefusal));
     }
-    assert_eq!((members(&world), world.database.count("cancellations")), (before, 0));
+    assert_eq!((members(&world), world.database.count("notices")), (before, 0));
 }
 
 #[test]
@@ -79,12 +79,12 @@ fn a_lost_role_reaches_the_tenant_at_once_or_as_soon_as_it_listens() {
     world.tenant.state().scripted = Some((Operation::RevokeRequests, 500, String::new()));
     world.set_role("default", &email, None);
     world.tick();
-    assert_eq!(world.database.count("cancellations"), 1);
+    assert_eq!(world.database.count("notices"), 1);
     world.tenant.state().scripted = None;
     world.tenant.take_calls();
     world.tick();
     assert_eq!(heard(), json!({"actor": actor, "role": null}));
-    assert_eq!(world.database.count("cancellations"), 0);
+    assert_eq!(world.database.count("notices"), 0);
 }
 
 #[test]
@@ -144,6 +144,6 @@ fn an_invitation_to_a_members_new_address_joins_their_seat_and_cannot_bring_them
     browser.sign_in().expect(200);
     assert_eq!(members(&world)[0], json!({"email": old, "role": "publisher", "joined": true}));
     ask(&world, &token, &old, None).expect(200);
-    browser.open("/");
+    browser.sign_in().expect(403);
     assert_eq!(members(&world).as_array().unwrap().len(), 1);
 }

@@ -41,6 +41,18 @@ fn health_needs_the_database() {
 }
 
 #[test]
+fn over_plain_http_a_browser_is_sent_on_and_only_a_revocation_is_served() {
+    let world = World::new();
+    let (plain, token) = (ORIGIN.replace("https", "http"), world.connect(OWNER, "/mcp").access);
+    assert_eq!(world.get(&format!("{plain}/authorize?a=b")).header("location"), world.url("/authorize?a=b"));
+    for path in ["/mcp", "/token", "/register", "/sign-in", "/admin/sites"] {
+        world.call("POST", &format!("{plain}{path}")).bearer(&token).send().expect(403);
+    }
+    world.call("POST", &format!("{plain}/revoke")).form(&[("token", &token)]).expect(200);
+    assert!(!world.works(&token));
+}
+
+#[test]
 fn the_server_is_marked_dev_outside_production() {
     for (environment, is_marked) in [("production", false), ("staging", true)] {
         let world = World::with(&[("ENVIRONMENT", environment)]);
@@ -92,12 +104,12 @@ fn the_log_says_what_happened_and_nothing_of_who_or_what_about() {
 fn upkeep_deletes_all_that_expires_and_nothing_sooner() {
     let world = World::new();
     world.deploy_token("default", "ci", true);
-    let tables = ["oauth_grants", "oauth_clients", "deploy_tokens", "sessions", "spent_states"];
+    let tables = ["oauth_grants", "oauth_clients", "deploy_tokens", "sessions"];
     let before = world.database.dump();
     world.tick();
     assert_eq!(world.database.dump(), before);
     assert!(tables.iter().all(|table| world.database.count(table) > 0));
     world.wait(211 * DAY);
     world.tick();
-    assert_eq!(tables.map(|table| world.database.count(table)), [0; 5]);
+    assert_eq!(tables.map(|table| world.database.count(table)), [0; 4]);
 }

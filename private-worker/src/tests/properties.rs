@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use pollster::block_on;
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
-use shared::access::Role;
+use shared::{access::Role, command::AccessChange};
 use strum::VariantArray;
 
 use super::world::*;
-use crate::{control::members, oauth::AccessToken};
+use crate::{
+    control::{members, notices::Record},
+    oauth::AccessToken,
+};
 
 fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() }
@@ -30,15 +33,16 @@ fn any_changes_of_role_agree_with_a_model_and_leave_an_owner() {
     let emails = [OWNER, "a@example.com", "b@example.com"];
     let step = (select(emails.to_vec()), proptest::option::of(select(Role::VARIANTS)), any::<bool>(), any::<bool>());
     proptest!(seeded(40), |(steps in proptest::collection::vec(step, 1..30))| {
-        let world = World::new();
-        let site = "default".parse().unwrap();
+        let (world, site) = (World::empty(&[]), "default".parse().unwrap());
+        world.create_site("default", "default");
+        let record = Record::new(&world.tenant.take_calls()[0].0.caller, &AccessChange::CreateSite {}).unwrap();
         let mut model = BTreeMap::from([(OWNER, (Role::Owner, true))]);
         for (email, role, raises, signs_in) in steps {
             let (held, joined) = model.get(email).map_or((None, false), |&(role, joined)| (Some(role), joined));
             let has_other_owner = model.iter().any(|(other, seat)| *other != email && *seat == (Role::Owner, true));
             let (is_made, is_allowed) = match role {
                 Some(to) if raises => (block_on(members::raise(&world.gateway, &site, email, to)), held <= role),
-                _ => (block_on(members::reduce(&world.gateway, &site, email, role)), role < held && has_other_owner),
+                _ => (block_on(members::reduce(&world.gateway, &site, email, role, &record)), role < held && has_other_owner),
             };
             prop_assert_eq!(is_made, Ok(is_allowed));
             match role {

@@ -80,5 +80,5 @@ fn an_unused_registration_expires_and_an_allowed_one_outlives_its_grant() {
     world.wait(100 * DAY);
     world.tick();
     world.get(&used.authorize_url(&[])).expect(200);
-    assert_eq!(world.database.count("oauth_clients WHERE NOT allowed"), 0);
+    assert_eq!(world.database.count("oauth_clients WHERE allowed_by ISNULL"), 0);
 }

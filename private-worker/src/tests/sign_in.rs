@@ -19,6 +19,17 @@ fn with_claim(world: &World, name: &'static str, value: Option<Value>) {
     }));
 }
 
+fn publish_metadata(world: &World, name: &str, value: Value) {
+    let mut metadata = json!({
+        "issuer": ISSUER,
+        "authorization_endpoint": format!("{ISSUER}/authorize"),
+        "token_endpoint": format!("{ISSUER}/token"),
+        "jwks_uri": format!("{ISSUER}/keys"),
+    });
+    metadata[name] = value;
+    world.internet.publish(&format!("{ISSUER}/.well-known/openid-configuration"), 200, metadata.to_string());
+}
+
 #[test]
 fn an_id_token_needs_the_right_issuer_audience_time_nonce_and_subject() {
     let world = World::new();
@@ -27,6 +38,7 @@ fn an_id_token_needs_the_right_issuer_audience_time_nonce_and_subject() {
         ("iss", json!("https://other.example.net")),
         ("aud", json!("another-client")),
         ("aud", json!([])),
+        ("aud", json!(["gateway", "another-client"])),
         ("azp", json!("another-client")),
         ("exp", json!(now - 60)),
         ("nbf", json!(now + 61)),
@@ -40,8 +52,23 @@ fn an_id_token_needs_the_right_issuer_audience_time_nonce_and_subject() {
         with_claim(&world, claim, None);
         assert_eq!(world.browser(OWNER).sign_in().status(), 401, "no {claim}");
     }
-    with_claim(&world, "aud", Some(json!(["gateway", "another-client"])));
+    with_claim(&world, "aud", Some(json!(["gateway"])));
     world.browser(OWNER).sign_in().expect(200);
+    world.internet.state().id_token = Some(Box::new(|mut claims| {
+        (claims["aud"], claims["azp"]) = (json!(["gateway", "its-project"]), json!("gateway"));
+        SigningKey::default().sign(&claims)
+    }));
+    world.browser(OWNER).sign_in().expect(200);
+}
+
+#[test]
+fn a_provider_that_promises_to_name_itself_must() {
+    let world = World::empty(&[]);
+    publish_metadata(&world, "authorization_response_iss_parameter_supported", json!(true));
+    let mut browser = world.browser(OWNER);
+    let back = browser.go_to_provider();
+    browser.open(&back).expect(401);
+    browser.open(&format!("{back}&iss={ISSUER}")).expect(200);
 }
 
 #[test]
@@ -77,13 +104,7 @@ fn metadata_that_names_another_issuer_is_not_used() {
 #[test]
 fn the_client_secret_is_never_sent_over_plain_http() {
     let world = World::empty(&[]);
-    let metadata = json!({
-        "issuer": ISSUER,
-        "authorization_endpoint": format!("{ISSUER}/authorize"),
-        "token_endpoint": "http://accounts.example.net/token",
-        "jwks_uri": format!("{ISSUER}/keys"),
-    });
-    world.internet.publish(&format!("{ISSUER}/.well-known/openid-configuration"), 200, metadata.to_string());
+    publish_metadata(&world, "token_endpoint", json!("http://accounts.example.net/token"));
     world.browser(OWNER).sign_in().expect(503);
     assert_eq!(world.internet.requests_to("/token"), 0);
 }
@@ -113,7 +134,8 @@ fn a_state_works_once_for_a_while_and_only_in_the_browser_that_began() {
     browser.open(&format!("{first}&iss=https://other.example.net")).expect(401);
 
     let cookies = browser.cookies.clone();
-    browser.open(&first).expect(200);
+    let page = browser.open(&first).expect(200);
+    browser.submit(&page, "form[action='/sign-out']", &[]).expect(200);
     browser.open(&second).expect(200);
     browser.cookies = cookies;
     browser.open(&first).expect(401);

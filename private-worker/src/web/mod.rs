@@ -7,7 +7,7 @@ mod request;
 mod response;
 
 pub use self::{
-    origin::{Origin, is_loopback, is_secure},
+    origin::{Origin, is_secure},
     parameters::Parameters,
     request::{BodyError, Incoming, Request},
     response::{Response, Trace},

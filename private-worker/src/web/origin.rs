@@ -3,11 +3,10 @@
 use std::fmt;
 
 use cookie::{Cookie, SameSite, time::Duration};
+use shared::network::LOOPBACK_HOSTS;
 use url::Url;
 
-const LOOPBACK_HOSTS: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
-
-pub fn is_loopback(url: &Url) -> bool {
+fn is_loopback(url: &Url) -> bool {
     url.scheme() == "http" && url.host_str().is_some_and(|host| LOOPBACK_HOSTS.contains(&host))
 }
 
@@ -38,6 +37,11 @@ impl Origin {
     pub fn has_alias(&self, origin: &str) -> bool {
         let is_same_port = |port| LOOPBACK_HOSTS.iter().any(|host| origin == format!("http://{host}:{port}"));
         origin != self.text && self.local_port.is_some_and(is_same_port)
+    }
+
+    /// Whether `origin` is this one without TLS, which Cloudflare serves unless the zone says otherwise.
+    pub fn is_stripped_to(&self, origin: &str) -> bool {
+        origin.strip_prefix("http://").is_some_and(|host| self.text.strip_prefix("https://") == Some(host))
     }
 
     /// Safari keeps no `Secure` cookie from plain HTTP, so loopback goes without the `__Host-` prefix.

@@ -51,8 +51,17 @@ impl Parameters {
 
     /// Refuses a name that has two values, which two readers could take differently. Scopes add up.
     pub fn unambiguous(self) -> Result<Self, Refusal> {
+        self.single_valued(|name| name != "scope")
+    }
+
+    /// The same for these names only, since OAuth has us ignore those that we don't know.
+    pub fn unambiguous_in(self, names: &[&str]) -> Result<Self, Refusal> {
+        self.single_valued(|name| names.contains(&name))
+    }
+
+    fn single_valued(self, is_checked: impl Fn(&str) -> bool) -> Result<Self, Refusal> {
         let mut seen = HashMap::new();
-        if self.0.iter().any(|(name, value)| name != "scope" && *seen.entry(name).or_insert(value) != value) {
+        if self.0.iter().any(|(name, value)| is_checked(name) && *seen.entry(name).or_insert(value) != value) {
             return Err(Code::InvalidArgument.because("a parameter is given twice, with different values"));
         }
         Ok(self)

@@ -2,7 +2,10 @@
 
 use async_trait::async_trait;
 use cookie::Cookie;
-use shared::refusal::{Code, Refusal};
+use shared::{
+    refusal::{Code, Refusal},
+    refuse,
+};
 
 use super::{Origin, Parameters};
 
@@ -60,6 +63,10 @@ impl<'a> Request<'a> {
         if origin.has_alias(self.origin) { self.origin } else { origin.as_str() }
     }
 
+    pub fn lacks_tls_of(&self, origin: &Origin) -> bool {
+        origin.is_stripped_to(self.origin)
+    }
+
     pub fn header(&self, name: &str) -> Option<String> {
         self.incoming.header(name)
     }
@@ -72,9 +79,14 @@ impl<'a> Request<'a> {
     }
 
     pub fn cookie(&self, origin: &Origin, name: &str) -> Option<String> {
-        let name = origin.cookie_name(name);
-        let cookie = Cookie::split_parse(self.header("cookie")?).flatten().find(|cookie| cookie.name() == name)?;
-        Some(cookie.value().to_owned())
+        self.cookies(origin).find(|(found, _)| found == name).map(|(_, value)| value)
+    }
+
+    /// The names and values of this gateway's cookies.
+    pub fn cookies(&self, origin: &Origin) -> impl Iterator<Item = (String, String)> {
+        let prefix = origin.cookie_name("");
+        let all = Cookie::split_parse(self.header("cookie").unwrap_or_default()).flatten();
+        all.filter_map(move |cookie| Some((cookie.name().strip_prefix(&prefix)?.to_owned(), cookie.value().to_owned())))
     }
 
     pub async fn body(&self, max_bytes: usize) -> Result<Vec<u8>, BodyError> {
@@ -86,9 +98,17 @@ impl<'a> Request<'a> {
             .map_err(|_| Code::InvalidArgument.because("the request's body must be UTF-8"))
     }
 
-    /// A form. Some OAuth clients send theirs as JSON, under any content type.
+    /// A form of one of our own pages.
     pub async fn form(&self) -> Result<Parameters, Refusal> {
+        self.fields().await?.unambiguous()
+    }
+
+    /// Some OAuth clients send their form as JSON, under any content type.
+    pub async fn fields(&self) -> Result<Parameters, Refusal> {
         let body = self.body(FORM_BYTES).await?;
-        Parameters::from_json(&body).unwrap_or_else(|| Parameters::from_form(&body)).unambiguous()
+        if body.starts_with(b"--") {
+            refuse!(InvalidArgument, "send the form as application/x-www-form-urlencoded, not as multipart");
+        }
+        Ok(Parameters::from_json(&body).unwrap_or_else(|| Parameters::from_form(&body)))
     }
 }

@@ -1,5 +1,5 @@
 //! Changes to who has access. The gateway keeps members and tokens in D1, but each change passes
-//! the tenant's guard first, so that it is confirmed and audited like any other command.
+//! the tenant's guard: beforehand if a person must confirm it, and otherwise afterwards, to be audited.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,8 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "snake_case")]
 pub enum AccessChange {
+    /// Whoever asks becomes its first owner.
+    CreateSite {},
     /// Invites someone, or raises their role.
     GrantRole {
         email: String,
@@ -63,13 +65,14 @@ impl AccessChange {
     pub fn widens(&self) -> bool {
         match self {
             Self::GrantRole { .. } | Self::GrantRoles(_) | Self::CreateToken(_) => true,
-            Self::ReduceRole { .. } | Self::RevokeToken { .. } => false,
+            Self::CreateSite {} | Self::ReduceRole { .. } | Self::RevokeToken { .. } => false,
         }
     }
 
     /// One line, for the person who confirms and for the audit log.
     pub fn describe(&self) -> String {
         match self {
+            Self::CreateSite {} => "Make this site".to_owned(),
             Self::GrantRole { email, role } => format!("Give {email} the role {role}"),
             Self::GrantRoles(members) => format!("Give {} people their roles", members.len()),
             Self::ReduceRole { email, role: Some(role) } => format!("Lower {email} to the role {role}"),

@@ -4,7 +4,7 @@ import { cpSync, globSync } from "node:fs";
 import { basename, join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare, type V4WorkerOptions } from "miniflare";
 import { folderWith, write } from "../../support/index.ts";
-import { newestWorkerd, startWorkerd } from "../runtime.ts";
+import { newestWorkerd, RATE_EXTENSION, startWorkerd } from "../runtime.ts";
 import type { Side } from "./sides.ts";
 import { d1Stub, kvStub } from "./stubs.ts";
 
@@ -26,7 +26,7 @@ export async function endToEnd({ gateway, tenant, storage }: Side): Promise<Star
   return { origin: (await runtime.ready).origin, pid: newestWorkerd(), [Symbol.asyncDispose]: () => runtime.dispose() };
 }
 
-/** Bare workerd. The Object's SQLite is the runtime's own, on disk. D1 and KV are stubs. */
+/** Bare workerd. The Object's SQLite is the runtime's own, on disk. D1, KV and the rate limiter are stubs. */
 export async function bare({ gateway, tenant, storage }: Side): Promise<Started> {
   const folder = copyOf(storage);
   const [database] = globSync("d1/*/*.sqlite", { cwd: folder, exclude: ["**/metadata.sqlite"] });
@@ -43,7 +43,8 @@ export async function bare({ gateway, tenant, storage }: Side): Promise<Started>
         (name = "objects", disk = (path = ${JSON.stringify(join(folder, "do"))}, writable = true)),
         (name = "d1", external = (address = "${d1.address}", http = ())),
         (name = "kv", external = (address = "${kv.address}", http = ()))],
-      sockets = [(name = "http", address = "127.0.0.1:0", service = "gateway")]);`;
+      sockets = [(name = "http", address = "127.0.0.1:0", service = "gateway")],
+      ${RATE_EXTENSION});`;
   write(folder, { "config.capnp": config });
   const workerd = await startWorkerd(join(folder, "config.capnp"));
   const stop = async (): Promise<void> => {
@@ -65,6 +66,7 @@ function describe(worker: V4WorkerOptions, folder: string, more: string[]): stri
     ...Object.entries(worker.bindings ?? {}).map(([name, value]) => `(name = "${name}", text = ${JSON.stringify(value)})`),
     ...Object.keys(worker.d1Databases ?? {}).map((name) => `(name = "${name}", ${d1})`),
     ...Object.keys(worker.kvNamespaces ?? {}).map((name) => `(name = "${name}", kvNamespace = "kv")`),
+    ...Object.keys(worker.ratelimits ?? {}).map((name) => `(name = "${name}", wrapped = (moduleName = "bench:rate"))`),
     ...more,
   ];
   const compatibility = `compatibilityDate = "${worker.compatibilityDate}", compatibilityFlags = ${JSON.stringify(worker.compatibilityFlags)}`;

@@ -85,7 +85,7 @@ export async function buildSides(corpus: string): Promise<Pair<Side> & { drafts:
   const person = String(await (await bench.d1()).prepare("SELECT id FROM people WHERE email = 'editor@example.com'").first("id"));
 
   const [gateway, tenant] = [{ ...workers[0], unsafeDirectSockets: undefined, outboundService: undefined }, workers[1]];
-  const { compatibilityDate, compatibilityFlags, d1Databases } = gateway;
+  const { compatibilityDate, compatibilityFlags, d1Databases, ratelimits } = gateway;
   const { d, x } = bench.keys.grantKey;
   const key = { kty: "OKP", crv: "Ed25519", x };
   const peer = {
@@ -95,6 +95,7 @@ export async function buildSides(corpus: string): Promise<Pair<Side> & { drafts:
       compatibilityDate,
       compatibilityFlags,
       d1Databases,
+      ratelimits,
       bindings: { ORIGIN: `http://${PEER_HOST}`, GRANT_KEY: JSON.stringify({ ...key, d }) },
       kvNamespaces: { OAUTH_KV: "oauth" },
       durableObjects: { WORKSPACE: { className: "Workspace", scriptName: "peer-tenant" } },

@@ -5,6 +5,7 @@ mod client;
 mod database;
 mod http;
 mod internet;
+mod limiter;
 mod samples;
 mod tenant;
 
@@ -21,6 +22,7 @@ pub use self::{
     database::Sqlite,
     http::{Call, Reply},
     internet::{Account, ISSUER, Internet, SigningKey},
+    limiter::FakeLimiter,
     tenant::FakeTenant,
 };
 use crate::{
@@ -77,6 +79,7 @@ pub struct World {
     pub gateway: Gateway,
     pub database: Sqlite,
     pub internet: Internet,
+    pub limiter: FakeLimiter,
     pub tenant: FakeTenant,
     clock: Clock,
 }
@@ -90,6 +93,7 @@ impl World {
     pub fn with(changes: &[(&str, &str)]) -> Self {
         let world = Self::empty(changes);
         world.create_site("default", "default");
+        world.tenant.take_calls();
         world
     }
 
@@ -110,13 +114,22 @@ impl World {
         tenant: FakeTenant,
         clock: Clock,
     ) -> Self {
+        let limiter = FakeLimiter::default();
         let platform = Platform {
             system: Box::new(clock.clone()),
             database: Box::new(database.clone()),
             network: Box::new(internet.clone()),
+            limiter: Box::new(limiter.clone()),
             tenants: Box::new(tenant.clone()),
         };
-        Self { gateway: Gateway::new(settings(changes).unwrap(), platform).unwrap(), database, internet, tenant, clock }
+        Self {
+            gateway: Gateway::new(settings(changes).unwrap(), platform).unwrap(),
+            database,
+            internet,
+            limiter,
+            tenant,
+            clock,
+        }
     }
 
     pub fn wait(&self, seconds: i64) {

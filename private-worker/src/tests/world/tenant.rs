@@ -25,6 +25,8 @@ pub struct State {
     pub calls: Vec<(DispatchGrant, String)>,
     /// Answers this operation with this status and body.
     pub scripted: Option<(Operation, u16, String)>,
+    /// These tenants answer nothing.
+    pub down: Vec<&'static str>,
     pub is_isolated: bool,
     pub disabled: Vec<Operation>,
     pub changes: Vec<PageChange>,
@@ -62,6 +64,9 @@ impl Tenants for FakeTenant {
         let key = UnparsedPublicKey::new(&ED25519, signer.public_key());
         let grant = DispatchGrant::decode(grant, |message, signature| key.verify(message, signature).is_ok()).unwrap();
         let mut state = self.state();
+        if state.down.contains(&tenant.as_str()) {
+            return Err(Fault("the tenant is down".to_owned()));
+        }
         assert!(state.grant_ids.insert(grant.id.clone()), "a grant's id was used before");
         assert_eq!((&grant.tenant, &grant.arguments), (tenant, &Digest::of(arguments)));
         assert_eq!((grant.permission, grant.scope), (grant.operation.permission(), grant.permission.scope()));

@@ -1,5 +1,6 @@
 // What a site's owner would otherwise deploy for editors: Cloudflare's OAuth provider, the official SDK and jose.
 // Like ours, each call reloads the role from D1, sends a signed grant to a Durable Object, and logs a line.
+// Every tenth asks the rate limiter.
 
 import { OAuthProvider, type OAuthHelpers } from "@cloudflare/workers-oauth-provider";
 import { createMcpHandler, isLegacyRequest, McpServer, WebStandardStreamableHTTPServerTransport, type CallToolResult } from "@modelcontextprotocol/server";
@@ -13,6 +14,7 @@ interface Env {
   ORIGIN: string;
   GRANT_KEY: string;
   CONTROL: { prepare(sql: string): { bind(...values: string[]): { first<Row>(): Promise<Row | null> } } };
+  PRIVATE_RATE: { limit(options: { key: string }): Promise<{ success: boolean }> };
   WORKSPACE: { getByName(name: string): Workspace };
   OAUTH_PROVIDER: OAuthHelpers;
 }
@@ -33,7 +35,8 @@ const RULES = {
   "content.edit": { scope: "site.write", roles: ["editor", "publisher", "owner"] },
 };
 
-const { ORIGIN, GRANT_KEY, CONTROL, WORKSPACE } = env as Env;
+const { ORIGIN, GRANT_KEY, CONTROL, PRIVATE_RATE, WORKSPACE } = env as Env;
+let calls = 0;
 let signingKey: Awaited<ReturnType<typeof importJWK>> | undefined;
 
 const [text, version] = [z.string(), z.int().min(1)];
@@ -112,6 +115,7 @@ const provider = new OAuthProvider<Env>({
 export default {
   async fetch(...[request, bindings, context]: Parameters<typeof provider.fetch>): Promise<Response> {
     const started = Date.now();
+    if (++calls % 10 === 0 && !(await PRIVATE_RATE.limit({ key: "editor" })).success) return new Response(null, { status: 429 });
     const response = await provider.fetch(request, bindings, context);
     console.log(JSON.stringify({ method: request.method, status: response.status, duration_ms: Date.now() - started }));
     return response;
