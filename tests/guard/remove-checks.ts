@@ -26,7 +26,7 @@ function copyWithSwitches(): string {
     const source = readFileSync(join(ROOT, file), "utf8");
     if (source.split(expression).length !== 2) throw new Error(`${file} does not have \`${expression}\` once`);
     const isRemoved = `std::env::var("${SWITCH}").is_ok_and(|name| name == ${JSON.stringify(name)})`;
-    const switched = `if ${isRemoved} { ${without} } else { ${expression} }`;
+    const switched = `std::convert::identity(if ${isRemoved} { ${without} } else { ${expression} })${expression.endsWith(";") ? ";" : ""}`;
     // The last place is the original, if an earlier switch has repeated it.
     const text = readFileSync(join(copy, file), "utf8");
     const at = text.lastIndexOf(expression);
