@@ -66,7 +66,7 @@ const LINES: Record<string, Line[]> = {
     ["what was shown covers the live state", "serde_json::to_vec(&(action.state(), permit.policy))", "action.state()", "0"],
     ["what was shown covers the policy", "serde_json::to_vec(&(action.state(), permit.policy))", "permit.policy", "0"],
     ["a request passes today's policy", "permitted_consent(as_asked, action.as_ref())?", "Consent::Client"],
-    ["only a schedule comes due", "(request.status, &request.decider.clone())", "(Status::Scheduled, &request.decider.clone())"],
+    ["only a schedule comes due", "request.status == Status::Scheduled", "true"],
     ["a refused schedule rolls back", "permit.db.transaction(|| perform_schedule(permit, &mut request))", "perform_schedule(permit, &mut request)"],
     ["a schedule passes today's consent", "action.consent(permit) == Consent::Person && !was_confirmed", "false"],
     ["a schedule is for the agreed state", "request.shown.as_ref() != Some(&action.state())", "false"],

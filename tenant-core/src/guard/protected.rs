@@ -171,8 +171,8 @@ fn carry_out(permit: &Permit, mut request: Request, action: &dyn Action) -> Resu
 /// Runs a schedule that has come due, as the person who agreed to it.
 pub fn run_schedule(tenant: &Tenant, site: &SiteName, id: &RequestId) -> Result<()> {
     let Some(mut request) = Request::find(tenant.db()?, site, id)? else { return Ok(()) };
-    let (Status::Scheduled, Some(caller)) = (request.status, &request.decider.clone()) else { return Ok(()) };
-    on_behalf_of(tenant, site, caller, |permit| {
+    let Some(caller) = request.decider.clone().filter(|_| request.status == Status::Scheduled) else { return Ok(()) };
+    on_behalf_of(tenant, site, &caller, |permit| {
         let refusal = match permit.db.transaction(|| perform_schedule(permit, &mut request)) {
             Ok(()) => None,
             Err(Error::Refused(refusal)) => Some(refusal),
