@@ -28,6 +28,7 @@ test("init names a bad file with its line, and still writes the policy", async (
 
 test("a template fills an empty folder, and no other", async () => {
   const dir = join(folderWith(), "new");
+  assert.match((await pressgate(["init", dir])).stderr, /no folder .*--template blog/);
   await succeeds(pressgate(["init", dir, "--template", "blog"]));
   assert.deepEqual(readdirSync(dir, { recursive: true }), readdirSync(STARTER_SITE, { recursive: true }));
 

@@ -40,6 +40,11 @@ impl Init {
         if let Some(template) = self.template {
             return self.fill_with(template, &file);
         }
+        ensure!(
+            is_export || self.dir.exists(),
+            "there is no folder {}. To start a site there, add --template blog",
+            self.dir.display()
+        );
         let source = if is_export { Export::read(&self.dir, None, &[])?.source } else { Source::read(&self.dir, &[])? };
         let proposal = Proposal::of(&source, Editing::Allowed)?;
         fs::File::create_new(&file)

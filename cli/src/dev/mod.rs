@@ -88,15 +88,18 @@ Pressgate is running. Ctrl-C stops it.
 
   Anyone searches   {public}/mcp
   Editors sign in   {console}/mcp
+  People confirm    {console}
   Demo accounts     viewer@, editor@, publisher@ and owner@example.com
   State and log     {state}
 
-Give either URL to any MCP client. For Claude Code:
+Give either of the first two to any MCP client. For Claude Code:
 
   claude mcp add --transport http site {public}/mcp
   claude mcp add --transport http site-editor {console}/mcp
 
-To manage the site: pressgate login {console}",
+Your files change only by `pressgate export`. For that, and to manage the site, sign in as the owner:
+
+  pressgate login {console}",
         state = state.path.display(),
     );
     text.lines().try_for_each(|line| say!("{line}"))
