@@ -34,7 +34,7 @@ pub(super) fn catch_up(permit: &Permit) -> Result<()> {
             "the draft index is catching up with a large change. Try again in a minute. list_content works meanwhile"
         );
     }
-    backlog.into_iter().try_for_each(|draft| index(db, site, policy, draft))
+    index(db, site, policy, &backlog)
 }
 
 /// The body's passages come first, so that they win a tie. The title is searched apart.
@@ -59,27 +59,38 @@ type Unindexed = (i64, u32, Option<u32>);
 
 fn unindexed(db: &Db, site: &SiteName, limit: usize) -> Result<Vec<Unindexed>> {
     db.rows(
-        "SELECT key, draft, live FROM unindexed_drafts CROSS JOIN items ON key = item WHERE unindexed_drafts.site = ? LIMIT ?",
+        "SELECT key, draft, live FROM unindexed_drafts CROSS JOIN items ON key = item WHERE unindexed_drafts.site = ?
+         ORDER BY item LIMIT ?",
         params![site, limit],
     )
 }
 
-/// Also brings the item's URLs in line with the policy, which may be what changed.
-fn index(db: &Db, site: &SiteName, policy: &Policy, (key, draft, live): Unindexed) -> Result<()> {
+/// FTS5 writes a segment whenever another statement needs a savepoint, so its rows come last and together.
+fn index(db: &Db, site: &SiteName, policy: &Policy, drafts: &[Unindexed]) -> Result<()> {
+    drafts.iter().try_for_each(|&draft| prepare(db, site, policy, draft))?;
+    drafts.iter().try_for_each(|&(key, draft, _)| add(db, site, policy, key, draft))
+}
+
+/// Drops the item's entries, and brings its URLs in line with the policy, which may be what changed.
+fn prepare(db: &Db, site: &SiteName, policy: &Policy, (key, draft, live): Unindexed) -> Result<()> {
     db.run("DELETE FROM unindexed_drafts WHERE site = ? AND item = ?", params![site, key])?;
     forget(db, key)?;
-    let Some(Version { text, .. }) = Version::find(db, key, draft)? else { return Ok(()) };
-    let Some(placement) = policy.place(&text.path) else { return Ok(()) };
+    let draft_version = Version::find(db, key, draft)?.filter(|version| policy.place(&version.text.path).is_some());
+    let Some(Version { text, .. }) = draft_version else { return Ok(()) };
     describe_draft(db, site, policy, key, &text)?;
     let live = match live {
         Some(live) if live != draft => Version::find(db, key, live)?.and_then(|live| live.text.address(policy).ok()),
         Some(_) => text.address(policy).ok(),
         None => None,
     };
-    live.map_or(Ok(()), |address| addresses::record(db, site, key, addresses::Kind::Live, &address))?;
-    if !placement.content_type.allows(Allow::Read) {
+    live.map_or(Ok(()), |address| addresses::record(db, site, key, addresses::Kind::Live, &address))
+}
+
+fn add(db: &Db, site: &SiteName, policy: &Policy, key: i64, draft: u32) -> Result<()> {
+    let Some(Version { text, .. }) = Version::find(db, key, draft)? else { return Ok(()) };
+    let Some(placement) = policy.place(&text.path).filter(|it| it.content_type.allows(Allow::Read)) else {
         return Ok(());
-    }
+    };
     backlinks::record(db, site, policy, key, placement.content_type, &text)?;
     let (title, locale): (String, Option<Locale>) =
         db.row("SELECT title, locale FROM items WHERE key = ?", params![key])?.unwrap_or_default();
@@ -138,7 +149,7 @@ pub fn index_some_drafts(tenant: &Tenant, site: &SiteName) -> Result<Option<Time
     db.transaction(|| {
         let (policy, drafts) = (load_policy(db, site)?, unindexed(db, site, INDEXED_BY_A_JOB)?);
         let has_more = drafts.len() == INDEXED_BY_A_JOB;
-        drafts.into_iter().try_for_each(|draft| index(db, site, &policy, draft))?;
+        index(db, site, &policy, &drafts)?;
         Ok(has_more.then(|| tenant.now()))
     })
 }

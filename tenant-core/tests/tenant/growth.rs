@@ -133,3 +133,14 @@ fn a_purge_leaves_the_other_drafts_indexed() {
     let sql = "SELECT group_concat(path) FROM unindexed_drafts JOIN items ON key = item";
     assert_eq!(world.sqlite.0.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap(), "en/a.md");
 }
+
+#[test]
+fn a_batch_of_drafts_is_indexed_as_one_segment() {
+    let paths: Vec<_> = (0..3).map(|number| format!("en/{number}.md")).collect();
+    let world = World::with(&paths.iter().map(|path| (path.as_str(), "[Tea](/en/0/)")).collect::<Vec<_>>());
+    world.wait(HOUR);
+    for table in ["draft_search", "draft_links"] {
+        let sql = format!("SELECT count(DISTINCT segid) FROM {table}_idx");
+        assert_eq!(world.sqlite.0.query_row(&sql, [], |row| row.get::<_, i64>(0)).unwrap(), 1, "{table}");
+    }
+}
