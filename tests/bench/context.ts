@@ -6,11 +6,16 @@ import { buildPeer } from "./peer/build.ts";
 import { bare, endToEnd, type Deployment, type Starter } from "./runtime.ts";
 import { listedIds, publish, type PublicPage } from "./site.ts";
 
+export interface NotedRow extends Row {
+  /** What a figure that has no peer is to be read against. */
+  note?: string;
+}
+
 export interface Case {
   name: string;
   /** Left out unless it is named. */
   isSlow?: boolean;
-  measure(context: Context): Promise<Row[]>;
+  measure(context: Context): Promise<NotedRow[]>;
 }
 
 export function once<T>(make: () => Promise<T>): () => Promise<T> {
@@ -21,11 +26,14 @@ export function once<T>(make: () => Promise<T>): () => Promise<T> {
 export class Context {
   /** Folders of judged queries. */
   readonly judged: string[];
+  /** The numbers of pages that `operations` compares, in rising order. */
+  readonly sizes: number[];
   #corpus: string | undefined;
 
-  constructor(corpus: string | undefined, judged: string[] = []) {
+  constructor(corpus: string | undefined, judged: string[] = [], sizes: number[] = []) {
     this.#corpus = corpus;
     this.judged = judged;
+    this.sizes = sizes;
   }
 
   /** A folder of Markdown. */
