@@ -139,6 +139,19 @@ pub fn entry<'a>(table: &'a Value, name: &str) -> &'a Value {
     entries.find(|(key, _)| key.eq_ignore_ascii_case(name)).map_or(&Value::Null, |(_, value)| value)
 }
 
+/// A setting that is one value or a list of them.
+pub fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(values) => values,
+        Value::Null => &[],
+        one => std::slice::from_ref(one),
+    }
+}
+
+pub fn texts(value: &Value) -> impl Iterator<Item = &str> {
+    items(value).iter().filter_map(Value::as_str)
+}
+
 /// Reads TOML, YAML, JSON, and what a program spells out. Any other file is null.
 pub fn read_data(path: &Path) -> Result<Value> {
     let read = || {

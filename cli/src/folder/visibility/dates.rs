@@ -12,11 +12,11 @@ use page_source::as_flag;
 use serde_json::Value;
 use shared::policy::Generator;
 
-use super::{
-    exclusions::texts,
-    flags::{Setting, Settings, plain, word_or_number},
+use super::flags::{Setting, Settings, plain, word_or_number};
+use crate::folder::{
+    Build, SourceFile,
+    build::{entry, texts},
 };
-use crate::folder::{Build, SourceFile, build::entry};
 
 const STARTS: &[&str] =
     &["publishdate", "pubdate", "pubdatetime", "publish", "published", "publishedat", "publishat", "datepublished"];

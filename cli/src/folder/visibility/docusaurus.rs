@@ -4,11 +4,11 @@ use anyhow::Result;
 use globset::{GlobBuilder, GlobSet};
 use serde_json::Value;
 
-use super::{
-    exclusions::texts,
-    inherited::{Reach, glob, items},
+use super::reach::{Reach, glob};
+use crate::folder::{
+    Build,
+    build::{items, texts},
 };
-use crate::folder::Build;
 
 /// Each plugin, and the folder that it usually reads.
 const PLUGINS: [(&str, &str); 3] = [("docs", "docs"), ("blog", "blog"), ("pages", "src/pages")];

@@ -1,7 +1,5 @@
 //! Files that a site's settings keep out of its build.
 
-use std::io::read_to_string;
-
 use anyhow::{Context as _, Result};
 use ignore::gitignore::GitignoreBuilder;
 use regex_lite::Regex;
@@ -10,9 +8,13 @@ use shared::policy::Generator;
 
 use super::{
     docusaurus,
-    inherited::{Reach, glob, items},
+    reach::{Reach, glob},
 };
-use crate::folder::{Build, stored::open_text};
+use crate::folder::{
+    Build,
+    build::{items, texts},
+    read_text,
+};
 
 /// Jekyll always leaves out its gems, whose sample posts look like the site's own.
 const JEKYLL_GEMS: &str = "vendor/{bundle,cache,gems,ruby}";
@@ -70,7 +72,7 @@ pub fn in_ignore_files(build: &Build, generator: Generator) -> Result<Vec<(Strin
     {
         let path = build.root.join(folder).join(name);
         if matches!(generator, Generator::Eleventy | Generator::Other) && path.is_file() {
-            found.push((format!("{folder}{name}"), ignored(folder, &read_to_string(open_text(&path)?)?)?));
+            found.push((format!("{folder}{name}"), ignored(folder, &read_text(&path)?)?));
         }
     }
     Ok(found)
@@ -84,8 +86,4 @@ fn ignored(folder: &str, lines: &str) -> Result<Reach> {
         rules.add_line(None, line.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(line))?;
     }
     Ok(Reach::Ignored { folder: folder.to_owned(), rules: rules.build()? })
-}
-
-pub fn texts(value: &Value) -> impl Iterator<Item = &str> {
-    items(value).iter().filter_map(Value::as_str)
 }

@@ -3,41 +3,20 @@
 use std::{
     collections::{BTreeSet, HashMap},
     fs,
-    path::Path,
 };
 
 use anyhow::Result;
-use globset::{Glob, GlobMatcher, GlobSet};
-use ignore::gitignore::Gitignore;
 use page_source::Page;
-use regex_lite::Regex;
 use serde_json::{Value, json};
 use shared::policy::Generator;
 
-use super::{exclusions, flags::Settings, indexes};
-use crate::folder::{Build, Source, SourceFile, data_files, program, read_data};
-
-/// Which of a folder's files a layer of settings reaches. Paths are from the site's root.
-pub enum Reach {
-    All,
-    /// All but those in this folder.
-    Outside(String),
-    /// Those that an ignore file in this folder names.
-    Ignored {
-        folder: String,
-        rules: Gitignore,
-    },
-    /// Those that match, and those in a folder that does.
-    Glob(GlobMatcher),
-    /// Those that match the first, and none of the second.
-    AllBut {
-        among: GlobMatcher,
-        included: GlobSet,
-    },
-    Regex(Regex),
-    /// Those whose Hugo path matches: `/blog/hello` for `content/blog/Hello.md`.
-    HugoPath(GlobMatcher),
-}
+use super::{
+    exclusions,
+    flags::Settings,
+    indexes,
+    reach::{Reach, glob, places},
+};
+use crate::folder::{Build, Source, SourceFile, build::items, data_files, program, read_data};
 
 struct Layer {
     reach: Reach,
@@ -159,45 +138,6 @@ impl Inheritance {
         let origin = format!("{unread}, which cannot be read");
         self.impose(place, Reach::All, Settings::inherited(&json!({"draft": "unknown"}), &origin));
     }
-}
-
-impl Reach {
-    fn holds(&self, path: &str) -> bool {
-        let in_content = path.strip_prefix("content/").unwrap_or(path);
-        match self {
-            Self::All => true,
-            Self::Outside(folder) => !path.starts_with(folder),
-            Self::Ignored { folder, rules } => {
-                path.strip_prefix(folder).is_some_and(|path| rules.matched_path_or_any_parents(path, false).is_ignore())
-            }
-            Self::Glob(glob) => {
-                [path, in_content].into_iter().any(|path| Path::new(path).ancestors().any(|it| glob.is_match(it)))
-            }
-            Self::AllBut { among, included } => among.is_match(path) && !included.is_match(path),
-            Self::Regex(regex) => regex.is_match(&format!("/{path}")) || regex.is_match(path),
-            Self::HugoPath(glob) => places(&in_content.to_lowercase())
-                .any(|place| glob.is_match(place) || glob.is_match(format!("/{place}"))),
-        }
-    }
-}
-
-/// For `a/b.md`: the top folder, `a`, and `a/b`.
-fn places(path: &str) -> impl Iterator<Item = &str> {
-    let ends = path.match_indices('/').map(|(end, _)| end).chain(path.rfind('.'));
-    [""].into_iter().chain(ends.map(|end| &path[..end]))
-}
-
-/// A setting that is one value or a list of them.
-pub fn items(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(values) => values,
-        Value::Null => &[],
-        one => std::slice::from_ref(one),
-    }
-}
-
-pub fn glob(pattern: &str) -> Result<GlobMatcher> {
-    Ok(Glob::new(pattern.trim_start_matches("./").trim_matches('/'))?.compile_matcher())
 }
 
 fn jekyll_scope(scope: &Value) -> Result<Reach> {

@@ -6,6 +6,7 @@ mod exclusions;
 mod flags;
 mod indexes;
 mod inherited;
+mod reach;
 #[cfg(test)]
 mod tests;
 
