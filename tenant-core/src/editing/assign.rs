@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use shared::{
     command::Replacement,
     ids::FieldName,
-    line_ends,
+    line_ends::{self, line_at},
     policy::{Allow, ContentType, Kind},
     refuse,
 };
@@ -17,7 +17,6 @@ use crate::{
     content::{Item, Text},
     error::Result,
     guard::Permit,
-    markup::line_at,
 };
 
 const MOST_REPLACEMENTS: usize = 100;

@@ -9,6 +9,7 @@ use page_source::{Dialect, Page};
 use serde_json::Value;
 use shared::{
     ids::{FieldName, ItemId, PagePath, TypeName},
+    line_ends::line_at,
     policy::{Allow, ContentType, Field, Kind, Policy},
     refuse,
 };
@@ -55,7 +56,7 @@ pub fn vet_among(permit: &Permit, before: Option<(&Item, &Text)>, after: &Text, 
     if let Some((offset, fault)) = faults.last()
         && faults.len() > before.map_or(0, |text| markup::faults(dialect(&text.path), old.body()).len())
     {
-        let line = markup::line_at(new.body(), *offset);
+        let line = line_at(new.body(), *offset);
         refuse!(
             InvalidArgument,
             "the site's generator could not parse the result.\nAt line {line} of the body: {fault:.400}"

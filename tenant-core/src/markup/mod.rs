@@ -130,10 +130,6 @@ impl Scan {
     }
 }
 
-pub fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
-}
-
 fn nesting(text: &str) -> usize {
     let (mut open, mut in_fence) = ([0_usize; 3], false);
     let counted = text.lines().flat_map(|line| {
