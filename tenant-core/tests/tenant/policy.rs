@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use shared::{
-    policy::{Allow, Consent, Policy},
+    policy::{Actions, Allow, Consent, Policy},
     refusal::Code,
 };
 
@@ -22,6 +22,15 @@ fn a_site_without_a_policy_allows_nothing() {
     );
     says(world.import_drafts(&[("en/a.md", "")]), &["no type"]);
     says(&world.call("describe_site", json!({}))["disabled"], &["create_draft", "edit_content", "publish_content"]);
+}
+
+#[test]
+fn a_request_can_be_cancelled_wherever_one_can_be_made() {
+    let world = World::with(&[]);
+    for (plugin, expected) in [(Consent::Person, "!cancel_request"), (Consent::Off, "cancel_request")] {
+        world.amend(|policy| policy.actions = Actions { plugin, ..Actions::default() });
+        says(&world.call("describe_site", json!({}))["disabled"], &[expected]);
+    }
 }
 
 #[test]
