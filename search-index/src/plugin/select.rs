@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 use shared::{
     limits::SEARCH_RESULTS,
+    paging,
     plugin::{RecordOperation, ToolEntry},
     policy::Kind,
     reading::{Search, value_as_text},
@@ -85,9 +86,7 @@ impl Selection {
         arguments.entry("query").or_insert("".into());
         let mut call: Search = parse_arguments(&Value::from(arguments).to_string())?;
         // A collection is bounded, so a list can be followed to its end.
-        let Ok(offset) = call.cursor.take().map_or(Ok(0), |cursor| cursor.parse()) else {
-            refuse!(InvalidArgument, "pass `next_cursor` as `cursor`, unchanged");
-        };
+        let offset = call.cursor.take().map_or(Ok(0), |cursor| cursor.parse()).map_err(|_| paging::bad_cursor())?;
         let limit = call.window()?.limit;
         let query = (!call.query.trim().is_empty()).then(|| Query::parse(&call.query, &[reading.analyzer]));
         Ok(Self { query, filters, offset, limit, has_cursor: true })

@@ -41,7 +41,7 @@ impl Purging {
         }
         let redaction = Redaction::of_text(text)?;
         let candidates: Vec<(i64, u32)> = permit.db.rows(
-            &format!("SELECT item, number FROM versions WHERE site = ?1 AND {}", has_needle("source")),
+            &format!("SELECT item, number FROM versions WHERE site = ?1 AND {}", has_needle("source", &redaction)),
             params![permit.site, redaction.needles()],
         )?;
         let mut versions = Vec::new();
@@ -117,8 +117,10 @@ impl Action for Purging {
 }
 
 /// A condition: the expression holds one of the texts in the JSON list `?2`.
-fn has_needle(expression: &str) -> String {
-    format!("EXISTS (SELECT 1 FROM json_each(?2) AS needle WHERE instr({expression}, needle.value))")
+fn has_needle(expression: &str, redaction: &Redaction) -> String {
+    // Each subquery runs once, where `json_each` would parse the list again for every row.
+    let holds = |index| format!("instr({expression}, (SELECT ?2 ->> {index}))");
+    format!("({})", (0..redaction.needles().len()).map(holds).collect::<Vec<_>>().join(" OR "))
 }
 
 fn erase_page(permit: &Permit, item: &Item) -> Result<()> {
@@ -194,7 +196,7 @@ fn redact_free_text(permit: &Permit, redaction: &Redaction) -> Result<()> {
     ];
     let Permit { db, site, .. } = *permit;
     let holders = |table: &str, key: &str, text: &str| -> Result<Vec<(Value, String)>> {
-        let sql = format!("SELECT {key}, {text} FROM {table} WHERE site = ?1 AND {}", has_needle(text));
+        let sql = format!("SELECT {key}, {text} FROM {table} WHERE site = ?1 AND {}", has_needle(text, redaction));
         let rows: Vec<(Value, String)> = db.rows(&sql, params![site, redaction.needles()])?;
         Ok(rows.into_iter().filter(|(_, text)| redaction.is_in(text)).collect())
     };

@@ -1,6 +1,6 @@
 //! Finds what a purge erases within a longer text.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use crate::error::Result;
 
@@ -23,12 +23,12 @@ impl Redaction {
     }
 
     /// Whatever holds a match holds one of these, so SQLite can narrow the search.
-    pub fn needles(&self) -> Vec<&String> {
+    pub fn needles(&self) -> BTreeSet<&String> {
         match self {
             Self::Text(spellings) => {
                 spellings.iter().filter_map(|words| words.iter().max_by_key(|word| word.len())).collect()
             }
-            Self::Path(path) => vec![path],
+            Self::Path(path) => [path].into(),
         }
     }
 

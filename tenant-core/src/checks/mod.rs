@@ -16,8 +16,8 @@ use shared::{
     command::{Check, CheckContent},
     ids::FieldName,
     limits::RESULT_PAGE_BYTES,
+    paging,
     policy::Allow,
-    refuse,
 };
 
 pub use self::links::{links_in, markdown_fields};
@@ -139,7 +139,7 @@ pub fn check(permit: &Permit, call: &CheckContent) -> Result<Answer> {
     // A cursor is a number of findings to skip, and the path of the page that has them.
     let cursor = call.cursor.as_deref().unwrap_or("0:").split_once(':');
     let Some((Ok(skipped), from)) = cursor.map(|(count, path)| (count.parse::<usize>(), path)) else {
-        refuse!(InvalidArgument, "pass `next_cursor` as `cursor`, unchanged");
+        return Err(paging::bad_cursor().into());
     };
     let items = match &call.id {
         Some(id) => vec![Item::load(permit, id)?],

@@ -48,6 +48,10 @@ pub(super) fn newest_matching(permit: &Permit, filter: &ReadAudit, limit: usize)
     let first = filter.since.map_or(Ok(0), |since| first_number_from(permit, since))?;
     let end = filter.until.map_or(Ok(u32::MAX), |until| first_number_from(permit, until))?;
     let end = end.min(number_cursor(filter.cursor.as_deref())?.unwrap_or(u32::MAX));
+    if filter.actor.is_none() && filter.operation.is_none() && filter.refused.is_none() {
+        let sql = "SELECT number FROM audit WHERE site = ? AND number >= ? AND number < ? ORDER BY number DESC LIMIT ?";
+        return db.values(sql, params![site, first, end, limit]);
+    }
     let operations: Vec<String> = match filter.operation {
         Some(operation) => vec![operation.to_string()],
         None => db.values(LOGGED_OPERATIONS, params![site])?,

@@ -180,7 +180,7 @@ pub fn diff(permit: &Permit, id: &PlanId, cursor: Option<&str>) -> Result<(Strin
         shown += &diff_of_step(permit, position)?;
         end += 1;
     }
-    let (part, rest) = paging::part(&shown, &Digest::of(&shown).as_str()[..8], within)?;
+    let (part, rest) = paging::part_of_derived(&shown, within)?;
     let next = rest.map(|rest| format!("{first}:{rest}")).or((end < positions.len()).then(|| end.to_string()));
     Ok((part.to_owned(), next))
 }

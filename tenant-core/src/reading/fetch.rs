@@ -20,6 +20,8 @@ use crate::{
 };
 
 const MOST_SECTIONS_LISTED: usize = 200;
+/// A longer heading is a paragraph by mistake. Listing those could leave no room for the text.
+const LONGEST_ANCHOR_LISTED: usize = 200;
 /// A longer value is left for the caller to fetch as a section.
 const LONGEST_FIELD_SHOWN: usize = 4_000;
 
@@ -40,9 +42,7 @@ pub fn fetch(permit: &Permit, call: &Fetch) -> Result<Answer> {
     let (text, next_cursor) =
         paging::part(&value[span], &format!("{}-{}", item.id, item.draft), call.cursor.as_deref())?;
 
-    let Value::Object(mut metadata) = serde_json::to_value(super::list::facts(policy, &item))? else {
-        refuse!(Unavailable, "try again")
-    };
+    let mut metadata: Map<_, _> = serde_json::from_value(serde_json::to_value(super::list::facts(policy, &item))?)?;
     metadata.extend(
         release::review_of(permit, &item, item.draft)?.map(|review| ("review".to_owned(), serde_json::json!(review))),
     );
@@ -56,14 +56,11 @@ pub fn fetch(permit: &Permit, call: &Fetch) -> Result<Answer> {
             .filter_map(|name| Some((name.to_owned(), shown(name, page.field(name)?))));
         metadata.insert("fields".to_owned(), fields.collect::<Map<_, _>>().into());
         let headings = Outline::of(&value, dialect).headings;
-        let sections = headings.iter().take(MOST_SECTIONS_LISTED).map(|heading| format!("body#{}", heading.anchor));
-        metadata.insert("sections".to_owned(), sections.collect());
-        metadata.extend(
-            headings
-                .len()
-                .checked_sub(MOST_SECTIONS_LISTED + 1)
-                .map(|more| ("more_sections".to_owned(), (more + 1).into())),
-        );
+        let anchors = headings.iter().map(|heading| &heading.anchor).filter(|it| it.len() <= LONGEST_ANCHOR_LISTED);
+        let sections: Vec<_> = anchors.take(MOST_SECTIONS_LISTED).map(|anchor| format!("body#{anchor}")).collect();
+        let more = headings.len() - sections.len();
+        metadata.insert("sections".to_owned(), sections.into());
+        metadata.extend((more > 0).then(|| ("more_sections".to_owned(), more.into())));
     }
     let (title, url) = (item.title(policy).to_owned(), item.full_url(policy));
     Answer::touching(&Fetched { id: item.id, title, text: text.to_owned(), url, metadata, next_cursor }, &item.path)

@@ -6,7 +6,6 @@ use serde_json::json;
 use shared::{
     access::Channel,
     command::{GetDiff, GetHistory, History, VersionEntry},
-    digest::Digest,
     grant::Caller,
     ids::{ItemId, PagePath, PlanId},
     paging,
@@ -92,7 +91,7 @@ pub fn diff(permit: &Permit, call: &GetDiff) -> Result<Answer> {
             let from = call.from.or(if call.to.is_some() { to.parents.first().copied() } else { item.live });
             let old = from.map(|number| item.version(permit, number)).transpose()?;
             let diff = diff_of(permit.policy, old.as_ref().map(|old| &old.text), &to.text)?;
-            let (part, next_cursor) = paging::part(&diff, &Digest::of(&diff).as_str()[..8], call.cursor.as_deref())?;
+            let (part, next_cursor) = paging::part_of_derived(&diff, call.cursor.as_deref())?;
             (json!({"id": id, "from": from, "to": to.number}), (part.to_owned(), next_cursor))
         }
         (None, Some(plan)) => (json!({"plan_id": plan}), plans::diff(permit, plan, call.cursor.as_deref())?),

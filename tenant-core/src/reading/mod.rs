@@ -14,7 +14,7 @@ mod search;
 mod site;
 
 use serde_json::Value;
-use shared::refuse;
+use shared::paging;
 
 pub use self::{
     backlinks::{LinkTarget, linking_to},
@@ -40,10 +40,7 @@ pub fn cut<T, C: ToString>(rows: &mut Vec<T>, limit: usize, cursor: impl Fn(&T) 
 }
 
 pub fn number_cursor(cursor: Option<&str>) -> Result<Option<u32>> {
-    match cursor.map(str::parse).transpose() {
-        Ok(number) => Ok(number),
-        Err(_) => refuse!(InvalidArgument, "pass `next_cursor` as `cursor`, unchanged"),
-    }
+    Ok(cursor.map(str::parse).transpose().map_err(|_| paging::bad_cursor())?)
 }
 
 pub fn with_cursor(mut result: Value, next_cursor: Option<String>) -> Value {

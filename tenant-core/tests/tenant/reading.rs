@@ -215,3 +215,10 @@ fn search_puts_the_language_of_the_query_first() {
     assert_eq!(found(&world, "install"), ["Install", "Themes", "Fonts", "Instalar"]);
     assert_eq!(found(&world, "puedes instalar")[0], "Instalar");
 }
+
+#[test]
+fn a_page_whose_paragraphs_became_headings_can_be_fetched() {
+    let world = World::with(&[("en/a.md", &page("A", &format!("## Short\n\n## {}\n", "word ".repeat(60_000))))]);
+    let metadata = &world.fetch("en/a.md")["metadata"];
+    assert_eq!((&metadata["sections"], &metadata["more_sections"]), (&json!(["body#short"]), &json!(1)));
+}
