@@ -1,5 +1,7 @@
 //! A segment: an inverted index, and all that ranks or lists a page without reading its text.
 
+use std::cell::OnceCell;
+
 use shared::ids::{Locale, TypeName};
 use zerocopy::{
     FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned,
@@ -77,6 +79,7 @@ pub struct Segment {
     /// Each page's length in words, laid out for the scoring loop.
     pub lengths: Vec<f32>,
     pub total_length: f32,
+    by_url: OnceCell<Vec<Vec<u32>>>,
     blob: Vec<u8>,
 }
 
@@ -107,7 +110,7 @@ impl Segment {
             let locale = if locale.is_empty() { None } else { Some(locale.parse().map_err(|_| Unreadable)?) };
             facets.push(Facet { type_name: type_name.parse().map_err(|_| Unreadable)?, locale });
         }
-        let segment = Self { facets, lengths: Vec::new(), total_length: 0.0, blob };
+        let segment = Self { facets, lengths: Vec::new(), total_length: 0.0, by_url: OnceCell::new(), blob };
         let lengths: Vec<f32> = segment.entries().iter().map(|entry| entry.words.get() as f32).collect();
         Ok(Self { total_length: lengths.iter().sum(), lengths, ..segment })
     }
@@ -144,6 +147,21 @@ impl Segment {
     pub fn name(&self, page: u32) -> Result<Name<'_>, Unreadable> {
         let (names, first) = (Table::read(self.row(Row::Names))?, 3 * page as usize);
         Ok(Name { id: names.text(first)?, url: names.text(first + 1)?, title: names.text(first + 2)? })
+    }
+
+    /// For each facet, its pages in the order of their URLs. They are sorted when they are first listed.
+    pub fn by_url(&self) -> Result<&[Vec<u32>], Unreadable> {
+        if let Some(sorted) = self.by_url.get() {
+            return Ok(sorted);
+        }
+        let mut named = vec![Vec::new(); self.facets.len()];
+        for (page, entry) in (0..).zip(self.entries()) {
+            let Name { url, id, .. } = self.name(page)?;
+            named.get_mut(usize::from(entry.facet.get())).ok_or(Unreadable)?.push((url, id, page));
+        }
+        named.iter_mut().for_each(|pages| pages.sort_unstable());
+        let numbers = |pages: Vec<_>| pages.into_iter().map(|(_, _, page)| page).collect();
+        Ok(self.by_url.get_or_init(|| named.into_iter().map(numbers).collect()))
     }
 
     pub fn facet(&self, page: u32) -> Result<&Facet, Unreadable> {

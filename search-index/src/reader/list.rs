@@ -1,10 +1,13 @@
 //! `list_pages`: every page in the order of its URL, from the segments alone.
 
+use std::{cmp::Reverse, collections::BinaryHeap};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shared::{
     ids::{Locale, TypeName},
     limits::RESULT_PAGE_BYTES,
+    paging,
     refusal::Refusal,
     refuse,
 };
@@ -65,9 +68,8 @@ impl<S: Store> Site<'_, S> {
     pub async fn list_up_to(&self, list: &ListPages, pages: usize, bytes: usize) -> Result<Listing, Refusal> {
         let filter = Filter { type_name: list.type_name.as_ref(), locale: list.locale.as_ref() };
         // A cursor names the last page that was listed, so a publish in between skips or repeats none.
-        let Some((id, url)) = list.cursor.as_deref().map_or(Some(("", "")), |cursor| cursor.split_once('~')) else {
-            refuse!(InvalidArgument, "pass `next_cursor` as `cursor`, unchanged");
-        };
+        let cursor = list.cursor.as_deref().map_or(Some(("", "")), |cursor| cursor.split_once('~'));
+        let (id, url) = cursor.ok_or_else(paging::bad_cursor)?;
         self.read(async |view| Ok(listing(&view.snapshot, filter, (url, id), pages, bytes)?)).await
     }
 }
@@ -79,31 +81,43 @@ fn listing(
     limit: usize,
     bytes: usize,
 ) -> Result<Listing, Unreadable> {
-    let (mut later, mut total) = (Vec::new(), 0);
+    // A run is the pages of one facet in one segment.
+    let (mut runs, mut facets, mut total) = (Vec::new(), Vec::new(), 0);
     for (index, segment) in snapshot.segments.iter().enumerate() {
-        for page in 0..segment.entries().len() as u32 {
-            let facet = segment.facet(page)?;
-            if filter.admits(facet) && snapshot.is_live(Place { segment: index, page }) {
-                total += 1;
-                later.extend(Some((segment.name(page)?, facet)).filter(|(name, _)| (name.url, name.id) > after));
-            }
+        let is_live = move |page: &u32| snapshot.is_live(Place { segment: index, page: *page });
+        for (facet, pages) in segment.facets.iter().zip(segment.by_url()?).filter(|(facet, _)| filter.admits(facet)) {
+            let is_listed = |page: &u32| segment.name(*page).is_ok_and(|name| (name.url, name.id) <= after);
+            let later = pages[pages.partition_point(is_listed)..].iter().copied().filter(is_live);
+            runs.push(later.map(|page| segment.name(page)));
+            facets.push(facet);
+            total += pages.len();
         }
+        // Only an older generation can have lost a page that has no tombstone.
+        let doubtful = match snapshot.withdrawn {
+            Some(_) => &Vec::from_iter(0..segment.entries().len() as u32),
+            None => &snapshot.generation.segments[index].tombstones,
+        };
+        let is_counted = |page: &&u32| segment.facet(**page).is_ok_and(|facet| filter.admits(facet));
+        total = total.saturating_sub(doubtful.iter().filter(is_counted).filter(|page| !is_live(page)).count());
     }
-    let left = later.len();
-    if left > limit {
-        later.select_nth_unstable_by_key(limit, |(name, _)| (name.url, name.id));
-        later.truncate(limit);
+    // Each run is in order, so the heap needs only the next page of each.
+    let (mut heap, count) = (BinaryHeap::new(), runs.len());
+    let mut next_of = |run: usize| -> Result<_, Unreadable> {
+        Ok(runs[run].next().transpose()?.map(|name| Reverse((name.url, name.id, name.title, run))))
+    };
+    for run in 0..count {
+        heap.extend(next_of(run)?);
     }
-    later.sort_unstable_by_key(|(name, _)| (name.url, name.id));
     let (mut pages, mut spent) = (Vec::new(), 0);
-    for (name, facet) in later {
-        let (id, title, url) = (name.id.to_owned(), name.title.to_owned(), name.url.to_owned());
+    while pages.len() < limit
+        && spent <= bytes
+        && let Some(Reverse((url, id, title, run))) = heap.pop()
+    {
+        let (id, title, url, facet) = (id.to_owned(), title.to_owned(), url.to_owned(), facets[run]);
         spent += id.len() + title.len() + url.len() + 100;
         pages.push(Listed { id, title, url, type_name: facet.type_name.clone(), locale: facet.locale.clone() });
-        if spent > bytes {
-            break;
-        }
+        heap.extend(next_of(run)?);
     }
-    let next_cursor = pages.last().filter(|_| pages.len() < left).map(|last| format!("{}~{}", last.id, last.url));
+    let next_cursor = pages.last().filter(|_| !heap.is_empty()).map(|last| format!("{}~{}", last.id, last.url));
     Ok(Listing { pages, total, next_cursor })
 }

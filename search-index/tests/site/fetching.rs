@@ -1,5 +1,5 @@
 use pollster::block_on;
-use search_index::ListPages;
+use search_index::{ListPages, Manifest, manifest_key};
 use serde_json::json;
 use shared::refusal::Code;
 
@@ -72,4 +72,25 @@ fn a_list_has_each_page_once_in_the_order_of_urls() {
         )
     };
     assert_eq!([next(), next()], [("en/a.md en/b.md".to_owned(), 3, true), ("en/c.md".to_owned(), 3, false)]);
+}
+
+#[test]
+fn a_list_merges_segments_and_neither_shows_nor_counts_a_page_with_a_tombstone() {
+    let mut site = Fixture::of(&["en/d.md", "de/a.md", "en/a.md", "en/c.md"].map(|path| (path, page(path, ""))));
+    let key = manifest_key(&site.name);
+    let read = |site: &Fixture| serde_json::from_slice::<Manifest>(&site.store.values[&key]).unwrap();
+    let mut manifest = read(&site);
+    site.store.publish(&site.name, &["en/b.md", "en/e.md"].map(|path| (path, page(path, ""))));
+    manifest.generations[0].segments[0].tombstones = vec![1, 3];
+    manifest.generations[0].segments.append(&mut read(&site).generations[0].segments);
+    site.store.values.insert(key, serde_json::to_vec(&manifest).unwrap());
+    for locale in [None, Some("en".parse().unwrap())] {
+        let mut list = ListPages { locale, limit: Some(3), ..ListPages::default() };
+        let first = block_on(site.site().list(&list)).unwrap();
+        list.cursor = first.next_cursor;
+        let second = block_on(site.site().list(&list)).unwrap();
+        let titles: Vec<_> = first.pages.iter().chain(&second.pages).map(|page| &page.title).collect();
+        assert_eq!(titles, ["en/a.md", "en/b.md", "en/d.md", "en/e.md"]);
+        assert_eq!((first.total, second.total, second.next_cursor), (4, 4, None));
+    }
 }
