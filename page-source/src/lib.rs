@@ -1,7 +1,10 @@
 //! Reads and edits Markdown files without disturbing their other bytes.
 
 mod address;
+mod density;
 mod front_matter;
+#[cfg(test)]
+mod fuzz;
 mod outline;
 mod page;
 mod visible;

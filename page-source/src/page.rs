@@ -3,7 +3,10 @@
 use serde_json::{Map, Value};
 use shared::ids::FieldName;
 
-use crate::front_matter::{self, Fields, FrontMatter, Syntax};
+use crate::{
+    address, density,
+    front_matter::{self, Fields, FrontMatter, Syntax},
+};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -22,9 +25,11 @@ pub struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub fn parse(source: &'a str) -> Result<Self, SourceError> {
+        density::check(source)?;
         let (front_matter, body_start) = front_matter::locate(source)?;
         let fields = front_matter.as_ref().map_or_else(|| Ok(Fields::default()), |found| found.read(source))?;
-        Ok(Self { source, front_matter, body_start, fields })
+        let page = Self { source, front_matter, body_start, fields };
+        address::check_aliases(&page).map(|()| page)
     }
 
     pub fn source(&self) -> &'a str {

@@ -3,6 +3,8 @@
 //! Paths may start at the site's root or inside its content folder, so the folder that a generator
 //! reads from is left out wherever it appears.
 
+use std::collections::HashSet;
+
 use shared::policy::{Generator, Site};
 
 use super::{
@@ -85,19 +87,14 @@ pub fn spell(generator: Generator, name: &str) -> String {
 
 /// A Jekyll post's categories: the folders above `_posts`, then those of its front matter.
 pub fn categories(file: &FileName, page: &Page) -> String {
-    let mut names: Vec<String> = Vec::new();
     let above = file.folders.iter().position(|folder| *folder == "_posts").unwrap_or(0);
     let listed = match page.text("categories") {
         Some(text) => text.split_whitespace().collect(),
         None => texts(page, "categories"),
     };
-    for name in [&file.folders[..above], &listed, &texts(page, "category")].concat() {
-        let name = name.to_lowercase();
-        if !names.contains(&name) {
-            names.push(name);
-        }
-    }
-    names.join("/")
+    let names = [&file.folders[..above], &listed, &texts(page, "category")].concat().into_iter().map(str::to_lowercase);
+    let mut seen = HashSet::new();
+    names.filter(|name| seen.insert(name.clone())).collect::<Vec<_>>().join("/")
 }
 
 /// The first language is served from the root.

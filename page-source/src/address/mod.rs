@@ -15,7 +15,11 @@ use shared::{
 
 pub use self::pattern::{eleventy_url_pattern, fault_in_url_pattern, jekyll_url_pattern};
 use self::{file_name::FileName, spelling::url_path};
-use crate::Page;
+use crate::{Page, SourceError};
+
+/// Servers and browsers refuse much longer ones. A value that would make one is not taken for a URL.
+const LONGEST_URL_BYTES: usize = 2_000;
+const MOST_ALIASES: usize = 250;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Address {
@@ -49,12 +53,10 @@ impl Address {
             Some((path, query)) if site.generator == Generator::Other => format!("{}?{query}", url_path(path)),
             _ => url_path(&url),
         };
-        let aliases = ["aliases", "redirect_from"]
-            .into_iter()
-            .flat_map(|key| texts(page, key))
+        let aliases = stated_aliases(page)
             .filter(|alias| is_on_this_site(alias))
             .map(|alias| url_path(&generators::alias_url(site, &url, alias)))
-            .filter(|alias| *alias != url)
+            .filter(|alias| *alias != url && alias.len() <= LONGEST_URL_BYTES)
             .collect();
         let translation_key = page.text("translationKey").map_or_else(|| file.without_locale(), str::to_owned);
         Some(Self { url, aliases, locale: file.locale.or(site.locales.first()).cloned(), translation_key })
@@ -78,6 +80,17 @@ pub fn is_plain_permalink(query: &str) -> bool {
     matches!(query.split_once('='), Some(("p" | "page_id", id)) if id.parse::<u64>().is_ok())
 }
 
+pub(crate) fn check_aliases(page: &Page) -> Result<(), SourceError> {
+    match stated_aliases(page).nth(MOST_ALIASES) {
+        Some(_) => Err(SourceError { line: 1, cause: format!("a page has at most {MOST_ALIASES} aliases") }),
+        None => Ok(()),
+    }
+}
+
+fn stated_aliases<'a>(page: &'a Page) -> impl Iterator<Item = &'a str> {
+    ["aliases", "redirect_from"].into_iter().flat_map(|key| texts(page, key))
+}
+
 /// A front matter value that is one text or a list of them.
 fn texts<'a>(page: &'a Page, key: &str) -> Vec<&'a str> {
     match page.field(key) {
@@ -87,7 +100,7 @@ fn texts<'a>(page: &'a Page, key: &str) -> Vec<&'a str> {
 }
 
 fn is_on_this_site(url: &str) -> bool {
-    !url.trim().is_empty() && !url.contains("://") && !url.trim().starts_with("//")
+    (1..=LONGEST_URL_BYTES).contains(&url.trim().len()) && !url.contains("://") && !url.trim().starts_with("//")
 }
 
 /// A front matter value that can be part of a URL. YAML reads `slug: 404` as a number.

@@ -3,6 +3,7 @@
 use shared::policy::{Generator, Site};
 
 use super::{
+    LONGEST_URL_BYTES,
     file_name::{FileName, split_date, without_date},
     generators::{categories, docusaurus_post, locale_prefix, slug, spell, spell_name, usual_url},
     spelling::ascii_slug,
@@ -44,7 +45,8 @@ pub fn eleventy_url_pattern(permalink: &str) -> String {
 
 /// `None` where the pattern does not apply: the page lacks a part that it names, or lists a section.
 pub fn fill(pattern: &str, site: &Site, file: &FileName, page: &Page) -> Option<String> {
-    if file.stem == "_index" && !pattern.contains("{path}") {
+    // A page's own permalink is a pattern too, and could name a long title a thousand times.
+    if file.stem == "_index" && !pattern.contains("{path}") || pattern.matches('{').count() > 2 * PLACEHOLDERS.len() {
         return None;
     }
     let date = || Some(page.text("date").and_then(split_date).or_else(|| split_date(file.name()))?.0);
@@ -72,7 +74,7 @@ pub fn fill(pattern: &str, site: &Site, file: &FileName, page: &Page) -> Option<
         };
         url += text;
     }
-    Some(url)
+    (url.len() <= LONGEST_URL_BYTES).then_some(url)
 }
 
 /// An index page and a README stand for their folder.

@@ -1,5 +1,3 @@
-use proptest::prelude::*;
-
 use super::*;
 
 /// `rules` is the rest of the one type's table.
@@ -90,17 +88,15 @@ fn translations_share_a_key() {
     assert_eq!(english.locale.unwrap().as_str(), "en");
 }
 
-proptest! {
-    #[test]
-    fn front_matter_cannot_point_at_another_host(
-        generator in "astro|docusaurus|eleventy|hugo|jekyll|zola|other",
-        key in proptest::sample::select(Address::KEYS),
-        value in r"(/|\\|\.\.|%2f|%2e|%5c|@|:|\t|\n|\?|#|https:|example\.org|é){0,8}",
-    ) {
-        let found = address(&generator, "", "a/b.md", &format!("{key}: {}", Value::from(value)));
-        for url in found.aliases.iter().chain([&found.url]) {
-            prop_assert!(url.starts_with('/') && !url.contains("//") && !url.split('/').any(|part| part == ".."));
-            prop_assert!(url.chars().all(|c| c.is_ascii_graphic() && !r"\:?#".contains(c)));
-        }
-    }
+#[test]
+fn a_url_and_the_aliases_may_be_as_long_as_their_limits() {
+    let url = |front_matter: String| address("jekyll", "", "a.md", &front_matter).url;
+    let stated = |bytes: usize| url(format!("permalink: {}", "x".repeat(bytes - 1)));
+    assert_eq!((stated(2_000).len(), stated(2_001).as_str()), (2_000, "/a.html"));
+    assert_eq!(url(format!("permalink: /{}\ncategories: {}", ":categories".repeat(99), "b ".repeat(9_999))), "/a.html");
+
+    let aliases =
+        |count: usize| format!("aliases: {}", Value::from_iter((0..count).map(|number| format!("/{number}"))));
+    assert_eq!(address("hugo", "", "a.md", &aliases(250)).aliases.len(), 250);
+    assert!(Page::parse(&format!("---\n{}\n---\n", aliases(251))).unwrap_err().cause.contains("250 aliases"));
 }

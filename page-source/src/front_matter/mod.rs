@@ -8,11 +8,16 @@ mod yaml;
 use std::{ops::Range, rc::Rc};
 
 use serde_json::{Map, Value};
-use shared::{ids::FieldName, recent::Recent};
+use shared::{ids::FieldName, line_ends::line_at, recent::Recent};
 
 use crate::SourceError;
 
 pub type Fields = Rc<Map<String, Value>>;
+
+/// TOML's parser needs a hundred times as much. What YAML's aliases repeat counts too.
+const MOST_BYTES: usize = 128 * 1024;
+/// Whatever reads a value recurses on it.
+const DEEPEST: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
@@ -98,6 +103,9 @@ pub fn locate(source: &str) -> Result<(Option<FrontMatter>, usize), SourceError>
     let start = offset;
     for line in lines {
         if syntax.is_closed_by(line) {
+            if offset - start > MOST_BYTES {
+                return Err(fault("front matter holds at most 128 KiB. Move long text to the body"));
+            }
             return Ok((Some(FrontMatter { syntax, span: start..offset }), offset + line.len()));
         }
         offset += line.len();
@@ -143,10 +151,6 @@ impl FrontMatter {
 pub fn yaml_line(key: &str, value: &Value) -> String {
     let date = value.as_str().filter(|text| key != FieldName::TITLE && is_date(text));
     format!("{key}: {}\n", date.map_or_else(|| yaml::write(value), str::to_owned))
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
 pub fn is_date(text: &str) -> bool {

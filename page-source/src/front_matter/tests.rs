@@ -1,4 +1,4 @@
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::Page;
@@ -40,6 +40,19 @@ fn yaml_that_expands_without_end_is_refused() {
 }
 
 #[test]
+fn front_matter_may_be_as_long_and_as_deep_as_its_limits() {
+    for (fence, key) in [("---", "a: "), ("+++", "a = ")] {
+        let page = |value: String| format!("{fence}\n{key}{value}\n{fence}\n");
+        let long = |bytes: usize| page(format!("'{}'", "x".repeat(bytes - key.len() - "''\n".len())));
+        // The front matter itself is the first level.
+        let deep = |levels: usize| page("[".repeat(levels - 1) + &"]".repeat(levels - 1));
+        assert!(Page::parse(&long(128 * 1024)).is_ok() && Page::parse(&deep(32)).is_ok(), "{fence}");
+        assert!(fault(&long(128 * 1024 + 1)).contains("128 KiB"));
+        assert!(fault(&deep(33)).contains("more than 32 deep"), "{}", fault(&deep(33)));
+    }
+}
+
+#[test]
 fn only_a_clear_yes_leaves_a_page_discoverable() {
     let is_discoverable = |lines: &str| Page::parse(&format!("---\n{lines}\n---\n")).unwrap().allows_public_discovery();
     for lines in [
@@ -61,7 +74,7 @@ fn an_assignment_that_would_change_another_field_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(soup::seeded(256))]
 
     #[test]
     fn any_value_is_stored_as_given_and_touches_nothing_else(

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use toml_edit::{Document, Item, TableLike};
 
-use super::{Splice, line_at};
+use super::{DEEPEST, Splice, line_at};
 use crate::SourceError;
 
 pub fn read(text: &str) -> Result<Map<String, Value>, SourceError> {
@@ -11,30 +11,38 @@ pub fn read(text: &str) -> Result<Map<String, Value>, SourceError> {
         line: line_at(text, error.span().map_or(0, |span| span.start)),
         cause: format!("invalid TOML: {}", error.message()),
     })?;
-    Ok(table_to_json(document.as_table()))
+    let too_deep = || SourceError { line: 1, cause: format!("invalid TOML: it nests more than {DEEPEST} deep") };
+    table_to_json(document.as_table(), DEEPEST).ok_or_else(too_deep)
 }
 
-fn table_to_json(table: &dyn TableLike) -> Map<String, Value> {
+/// `None` if it needs more `levels`, of which it takes one itself.
+fn table_to_json(table: &dyn TableLike, levels: usize) -> Option<Map<String, Value>> {
+    let levels = levels.checked_sub(1)?;
     let to_json = |item: &Item| match item {
-        Item::None => Value::Null,
-        Item::Value(value) => value_to_json(value),
-        Item::Table(table) => table_to_json(table).into(),
-        Item::ArrayOfTables(tables) => tables.iter().map(|table| table_to_json(table)).collect(),
+        Item::None => Some(Value::Null),
+        Item::Value(value) => value_to_json(value, levels),
+        Item::Table(table) => table_to_json(table, levels).map(Value::from),
+        Item::ArrayOfTables(tables) => {
+            tables.iter().map(|table| table_to_json(table, levels.checked_sub(1)?)).collect()
+        }
     };
-    table.iter().map(|(key, item)| (key.to_owned(), to_json(item))).collect()
+    table.iter().map(|(key, item)| Some((key.to_owned(), to_json(item)?))).collect()
 }
 
-fn value_to_json(value: &toml_edit::Value) -> Value {
+fn value_to_json(value: &toml_edit::Value, levels: usize) -> Option<Value> {
     use toml_edit::Value as Toml;
-    match value {
+    Some(match value {
         Toml::String(text) => text.value().as_str().into(),
         Toml::Integer(number) => (*number.value()).into(),
         Toml::Float(number) => (*number.value()).into(),
         Toml::Boolean(flag) => (*flag.value()).into(),
         Toml::Datetime(date) => date.value().to_string().into(),
-        Toml::Array(values) => values.iter().map(value_to_json).collect(),
-        Toml::InlineTable(table) => table_to_json(table).into(),
-    }
+        Toml::Array(values) => {
+            let levels = levels.checked_sub(1)?;
+            values.iter().map(|value| value_to_json(value, levels)).collect::<Option<_>>()?
+        }
+        Toml::InlineTable(table) => table_to_json(table, levels)?.into(),
+    })
 }
 
 pub fn assign(text: &str, key: &str, value: Option<&str>, line_end: &str) -> Option<Splice> {

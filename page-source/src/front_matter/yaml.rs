@@ -1,9 +1,9 @@
 //! YAML front matter.
 
 use serde_json::{Map, Value};
-use serde_saphyr::Error;
+use serde_saphyr::{Error, budget::BudgetBreach};
 
-use super::Splice;
+use super::{DEEPEST, MOST_BYTES, Splice};
 use crate::SourceError;
 
 pub fn read(text: &str) -> Result<Map<String, Value>, SourceError> {
@@ -11,7 +11,7 @@ pub fn read(text: &str) -> Result<Map<String, Value>, SourceError> {
         // Else `title: No` would be a boolean.
         strict_booleans: true,
         with_snippet: false,
-        budget: serde_saphyr::budget! { max_nodes: 50_000, max_depth: 32, max_total_scalar_bytes: 2 << 20 },
+        budget: serde_saphyr::budget! { max_nodes: 50_000, max_depth: DEEPEST, max_total_scalar_bytes: MOST_BYTES },
     };
     match serde_saphyr::from_str_with_options(text, options) {
         Ok(Value::Object(fields)) => Ok(fields),
@@ -24,6 +24,10 @@ pub fn read(text: &str) -> Result<Map<String, Value>, SourceError> {
             let cause = match &error {
                 Error::DuplicateMappingKey { key: Some(key), .. } => format!("`{key}` appears twice; remove one"),
                 Error::DuplicateMappingKey { .. } => "a key appears twice; remove one".to_owned(),
+                Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
+                    format!("it nests more than {DEEPEST} deep")
+                }
+                Error::Budget { .. } => "it has too many values, or its aliases repeat too much".to_owned(),
                 _ => message.split(" at line ").next().unwrap_or_default().to_owned(),
             };
             Err(SourceError { line, cause: format!("invalid YAML: {cause}") })

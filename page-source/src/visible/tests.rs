@@ -1,7 +1,4 @@
-use proptest::{prelude::*, test_runner::RngSeed};
-
 use super::*;
-use crate::Outline;
 
 const MARKDOWN: Dialect = Dialect { generator: Generator::Other, is_mdx: false };
 const MDX: Dialect = Dialect { generator: Generator::Astro, is_mdx: true };
@@ -85,22 +82,4 @@ fn plain_text_has_the_words_and_no_markup() {
     assert_eq!(plain_text(mdx, MDX), "Run this.\nHint\nDone.");
     assert_eq!(plain_text("<Card title=\"Zebrafish\" icon=\"fish\" />", MDX), "Zebrafish");
     assert_eq!(plain_text("<p>cr&egrave;me</p>", MARKDOWN), "crème");
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(2_000) })]
-
-    #[test]
-    fn any_text_has_a_visible_part_and_an_outline(
-        page in r"(<!--|-->|<script|</script>|[`\\<>{}\[\]'é日 #%]|```|~~~|\n|\r\n|/\*|\*/|import |\]: #|## a){0,40}",
-        is_mdx: bool,
-    ) {
-        let dialect = Dialect { is_mdx, ..MARKDOWN };
-        let visible = visible_markdown(&page, dialect);
-        prop_assert!(visible.len() <= page.len());
-        prop_assert!(!plain_text(&visible, dialect).contains("  "));
-        let outline = Outline::of(&page, dialect);
-        let joined: String = outline.parts().map(|(_, range)| &page[range]).collect();
-        prop_assert_eq!(joined, page);
-    }
 }

@@ -51,7 +51,7 @@ fn a_long_page_comes_in_parts() {
 
 #[test]
 fn a_long_field_or_heading_does_not_swell_every_result() {
-    let long = "word ".repeat(30_000);
+    let long = "word ".repeat(20_000);
     let site = Fixture::of(&[("en/a.md", format!("---\ntags: {long}\n---\nzebra {long}\n---\n"))]);
     assert!(json!(site.fetch(json!({"id": "p0"})).unwrap().metadata).to_string().len() < 200);
     assert!(site.fetch(json!({"id": "p0", "section": "tags"})).unwrap().next_cursor.is_some());

@@ -1,6 +1,6 @@
 //! Links and code in Markdown and MDX.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, collections::HashMap, ops::Range};
 
 use satteri_pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use shared::policy::Generator;
@@ -59,6 +59,8 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
     let prepared = prepared(dialect, text);
     let mut events = Parser::new_ext(&prepared, options(dialect)).into_offset_iter();
     let (mut in_code_block, mut open_image, mut open_link) = (false, None, None);
+    // Many links can share one long definition.
+    let mut targets = HashMap::new();
     while let Some((event, span)) = events.next() {
         let Some(source) = prepared.get(span.clone()) else { continue };
         if let Event::Text(words) | Event::Code(words) = &event {
@@ -95,7 +97,10 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
                         target: dest_url.to_string(),
                         words: String::new(),
                         offset: span.start,
-                        span: find_target(text, written_in, dest_url),
+                        span: targets
+                            .entry(written_in.clone())
+                            .or_insert_with(|| find_target(text, written_in, dest_url))
+                            .clone(),
                         kind: if is_image { LinkKind::ImageWithoutAlt } else { LinkKind::Page },
                     });
                 }
@@ -109,8 +114,8 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
             Event::MdxEsm(_) => scan.add_code(Code::Structure, text, span),
             // Left as text by this parser, but another version of MDX may read it as code.
             Event::Text(_) if dialect.is_mdx && !in_code_block && opens_mdx(&prepared, source, &span) => {
-                let line_end = text[span.end..].find('\n').map_or(text.len(), |newline| span.end + newline);
-                scan.add_code(Code::Script, text, span.start..text.floor_char_boundary(line_end.min(span.end + 200)));
+                let rest = text[span.end..text.floor_char_boundary(span.end + 200)].split('\n').next();
+                scan.add_code(Code::Script, text, span.start..span.end + rest.map_or(0, str::len));
             }
             Event::Text(_) if !dialect.is_mdx && !in_code_block => {
                 unescaped(&prepared, source, &span)

@@ -3,7 +3,10 @@
 //! MDX is read with the parser that Astro builds with, so that a fence or an expression ends
 //! here where it ends there.
 
+mod bounds;
 mod code;
+#[cfg(test)]
+mod fuzz;
 mod html;
 mod markdown;
 mod tag;
@@ -19,8 +22,8 @@ use shared::{policy::Generator, recent::Recent};
 
 pub use code::{Code, DISPLACED, Fragment, changed_code};
 
-/// Parsers recurse on brackets, and rescan for those that never close.
-const DEEPEST_NESTING: usize = 200;
+/// Pieces of code can overlap: each element that never closes runs to the end of the page.
+const MOST_CODE_BYTES: usize = 4 * shared::limits::PAGE_BYTES;
 
 /// Reads Markdown or MDX.
 pub fn scan(dialect: Dialect, text: &str) -> Scan {
@@ -33,9 +36,8 @@ pub fn scan(dialect: Dialect, text: &str) -> Scan {
 
 fn scan_afresh(dialect: Dialect, text: &str) -> Scan {
     let mut scan = Scan::default();
-    if dialect.is_mdx && nesting(text) > DEEPEST_NESTING {
-        scan.add_code(Code::Structure, text, 0..text.len());
-        return scan;
+    if bounds::exceeded(dialect, text).is_some() {
+        return scan.all_code(text);
     }
     markdown::scan(dialect, text, &mut scan);
     if let Some(expanded) = templates::without_tags(dialect, text) {
@@ -49,7 +51,7 @@ fn scan_afresh(dialect: Dialect, text: &str) -> Scan {
         // That reading takes a sample for a tag, and so would pair the wrong ones.
         scan.edges = edges;
     }
-    scan
+    if scan.is_full() { scan.all_code(text) } else { scan }
 }
 
 /// Reads a front matter value, which a theme may put into a page or an attribute unescaped.
@@ -67,8 +69,8 @@ pub fn scan_plain(dialect: Dialect, text: &str) -> Scan {
 
 /// Why the generator could not parse this text, each reason with its offset.
 pub fn faults(dialect: Dialect, text: &str) -> Vec<(usize, String)> {
-    if dialect.is_mdx && nesting(text) > DEEPEST_NESTING {
-        return vec![(0, format!("brackets nest more than {DEEPEST_NESTING} deep"))];
+    if let Some(excess) = bounds::exceeded(dialect, text) {
+        return vec![(0, excess)];
     }
     [templates::faults(dialect, text), markdown::faults(dialect, text)].concat()
 }
@@ -83,6 +85,8 @@ pub struct Scan {
     pub edges: BTreeMap<usize, usize>,
     /// Each of Markdown's own links and pictures, from its words to its target.
     pub written_links: Vec<Range<usize>>,
+    /// How much code has been found, in this reading and the others.
+    code_bytes: usize,
 }
 
 #[derive(Clone)]
@@ -119,31 +123,30 @@ impl Scan {
 
     /// Adds the code of another reading of the text at `span`.
     fn add_code_of(&mut self, dialect: Dialect, reading: &str, span: Range<usize>) {
-        let mut other = Self::default();
+        if bounds::exceeded(dialect, reading).is_some() {
+            self.code_bytes = usize::MAX;
+            return;
+        }
+        let mut other = Self { code_bytes: self.code_bytes, ..Self::default() };
         // Astro's Markdown has no other readings, so this goes no deeper.
         markdown::scan(Dialect { generator: Generator::Astro, ..dialect }, reading, &mut other);
         self.code.extend(other.code.iter().map(|code| Fragment::new(code.kind, &code.text, span.clone())));
+        self.code_bytes = other.code_bytes;
     }
 
     fn add_code(&mut self, kind: Code, text: &str, span: Range<usize>) {
-        self.code.push(Fragment::new(kind, text[span.clone()].trim_end(), span));
-    }
-}
-
-fn nesting(text: &str) -> usize {
-    let (mut open, mut in_fence) = ([0_usize; 3], false);
-    let counted = text.lines().flat_map(|line| {
-        in_fence ^= line.trim_start().starts_with("```");
-        // Samples leave brackets open. Braces count even there, in case the fence is none.
-        line.bytes().filter(move |byte| !in_fence || b"{}".contains(byte))
-    });
-    let depths = counted.map(|byte| {
-        if let Some(kind) = b"{([".iter().position(|&opener| opener == byte) {
-            open[kind] += 1;
-        } else if let Some(kind) = b"})]".iter().position(|&closer| closer == byte) {
-            open[kind] = open[kind].saturating_sub(1);
+        if !self.is_full() {
+            self.code_bytes += span.len();
+            self.code.push(Fragment::new(kind, text[span.clone()].trim_end(), span));
         }
-        open.iter().sum()
-    });
-    depths.max().unwrap_or(0)
+    }
+
+    fn is_full(&self) -> bool {
+        self.code_bytes > MOST_CODE_BYTES
+    }
+
+    /// For text that cannot be read through. Any change to it is a change of code.
+    fn all_code(self, text: &str) -> Self {
+        Self { code: vec![Fragment::new(Code::Structure, text.trim_end(), 0..text.len())], ..self }
+    }
 }

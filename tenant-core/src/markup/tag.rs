@@ -1,6 +1,6 @@
 //! Splits one HTML or JSX tag into its name and attributes.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
 pub struct Tag<'a> {
     pub name: &'a str,
@@ -22,14 +22,15 @@ pub fn read_tag(text: &str, start: usize) -> Tag<'_> {
     let until = |from: usize, stops: &dyn Fn(char) -> bool| text[from..end].find(stops).map_or(end, |at| from + at);
     let is_space = |c: char| c.is_ascii_whitespace();
     // In a block quote, a `>` that starts a line is Markdown's, and the tag goes on after it.
-    let is_quoted = || {
+    let is_quoted = LazyCell::new(|| {
         text[..start].rsplit('\n').next().is_some_and(|line| {
             line.trim_start_matches(|c: char| !c.is_alphabetic() && !"<>".contains(c)).starts_with('>')
         })
-    };
+    });
     let skip = |from: usize, is_skipped: &dyn Fn(char) -> bool| {
         let mut at = until(from, &|c| !is_skipped(c));
-        while text[at..end].starts_with('>') && text[from..at].contains('\n') && is_quoted() {
+        let has_new_line = text[from..at].contains('\n');
+        while text[at..end].starts_with('>') && has_new_line && *is_quoted {
             at = until(at + 1, &|c| !is_skipped(c));
         }
         at

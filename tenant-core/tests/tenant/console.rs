@@ -113,9 +113,9 @@ fn a_large_plan_is_shown_in_parts() {
 
 #[test]
 fn an_import_too_large_to_show_keeps_each_pages_counts() {
-    // Each quote takes two bytes to send, so a few pages pass the limit.
+    // Each tab takes two bytes to send, so a few pages pass the limit.
     let (world, long, last) =
-        (World::with(&[]), page("A", &format!("```\n{}\n```", "\"".repeat(750_000))), page("Z", "pay \u{202e}001$"));
+        (World::with(&[]), page("A", &format!("```\n{}\n```", "\t".repeat(750_000))), page("Z", "pay \u{202e}001$"));
     let files = [("en/a.md", &*long), ("en/b.md", &long), ("en/c.md", &long), ("en/z.md", &last)];
     for file in files {
         assert_eq!(world.import_drafts(&[file])["refused"], json!([]));

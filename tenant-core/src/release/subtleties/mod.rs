@@ -3,6 +3,8 @@
 mod bare;
 mod elements;
 mod entities;
+#[cfg(test)]
+mod fuzz;
 
 use std::{
     collections::{HashMap, HashSet, VecDeque},
