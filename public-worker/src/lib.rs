@@ -4,6 +4,8 @@
 
 mod cloudflare;
 mod exchange;
+#[cfg(test)]
+mod fuzz;
 mod mcp;
 mod plain;
 mod rate;

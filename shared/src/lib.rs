@@ -7,6 +7,8 @@ pub mod admin_api;
 pub mod command;
 pub mod digest;
 pub mod email;
+#[cfg(test)]
+mod fuzz;
 pub mod grant;
 pub mod ids;
 pub mod invisible;

@@ -148,6 +148,18 @@ mod tests {
     }
 
     #[test]
+    fn fuzz_finds_no_other_records_that_pass_for_those_written() {
+        let tokens = &["\n", "\r\n", "\u{feff}", " ", "{", "}", "\"", ":", ",", "0", "end", r#"{"end":{}}"#];
+        proptest::proptest!(soup::seeded(2_000), |(text in soup::mutated(&written(), tokens))| {
+            let is_checked = text.contains(r#""sha256""#) && !text.contains(r#"{"end":{}}"#);
+            if let (Ok(records), true) = (read(&text), is_checked) {
+                let has_line = |line| text.lines().any(|kept| kept.trim_start_matches('\u{feff}').trim() == line);
+                assert!(records == 2 && written().lines().take(3).all(has_line));
+            }
+        });
+    }
+
+    #[test]
     fn a_damaged_or_foreign_file_is_refused_with_the_cause() {
         for (bytes, cause) in [
             (written().replace("two", "too").into_bytes(), "has changed"),

@@ -4,6 +4,8 @@
 
 mod fetching;
 mod format;
+mod fuzz;
+mod limits;
 mod searching;
 mod storage;
 mod support;

@@ -138,3 +138,33 @@ pub fn year_in(text: &str) -> Option<i16> {
     let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() == 4);
     numbers.filter_map(|digits| digits.parse().ok()).find(|year| *year >= 1900)
 }
+
+#[cfg(test)]
+mod fuzz {
+    use proptest::{prelude::*, sample::select};
+    use soup::{Tokens, seeded, soup_or_mutated};
+
+    use super::*;
+
+    const PARTS: Tokens = &["-", "/", ":", " ", ",", "T", "Z", "+", "0", "12", "31", "2031", "9999", "March", "[UTC]"];
+    const SPELLINGS: [&str; 6] = ["%F", "%FT%T%:z", "%F %T %z", "%Y/%m/%d", "%B %d, %Y", "%d %b %Y"];
+
+    proptest! {
+        #![proptest_config(seeded(1_000))]
+
+        #[test]
+        fn a_date_is_ahead_or_behind_however_it_is_spelt(second in 0..4_000_000_000_i64, spelling in select(&SPELLINGS)) {
+            let date = Timestamp::from_second(second).unwrap();
+            for (seconds, order) in [(-200_000, Ordering::Greater), (200_000, Ordering::Less)] {
+                let now = Timestamp::from_second(second + seconds).unwrap();
+                prop_assert_eq!(compare(&date.strftime(spelling).to_string(), now, &TimeZone::UTC), Some(order));
+            }
+        }
+
+        #[test]
+        fn what_has_passed_does_not_lie_ahead_later(text in soup_or_mutated("2031-03-03T09:00:00+09:00", PARTS)) {
+            let at = |now: &str| compare(&text, now.parse().unwrap(), &TimeZone::UTC);
+            prop_assert!(at("2031-06-01T00:00Z") != Some(Ordering::Less) || at("2040-01-01T00:00Z") == Some(Ordering::Less));
+        }
+    }
+}

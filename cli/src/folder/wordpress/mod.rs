@@ -3,6 +3,8 @@
 mod access;
 mod blocks;
 mod blog;
+#[cfg(test)]
+mod fuzz;
 mod hidden;
 mod markdown;
 mod paragraphs;

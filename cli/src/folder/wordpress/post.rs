@@ -1,5 +1,7 @@
 //! A post or a page as a Markdown file.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use jiff::{civil::DateTime, tz::Offset};
 use page_source::Page;
@@ -53,8 +55,8 @@ fn body(post: &Element, blog: &Blog, plugins: &mut Plugins) -> Result<String> {
 fn footnotes(html: &str, post: &Element) -> String {
     let stored = post.meta().find(|(key, _)| *key == "footnotes").map_or("", |(_, notes)| notes);
     let notes: Vec<Value> = serde_json::from_str(stored).unwrap_or_default();
-    let cited: Vec<_> = html.split("data-fn=\"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
-    let notes = notes.iter().filter(|note| note["id"].as_str().is_some_and(|id| cited.contains(&id)));
+    let cited: HashSet<_> = html.split("data-fn=\"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    let notes = notes.iter().filter(|note| note["id"].as_str().is_some_and(|id| cited.contains(id)));
     let items: String = notes.filter_map(|note| Some(format!("<li>{}</li>", note["content"].as_str()?))).collect();
     if items.is_empty() { items } else { format!("<ol>{items}</ol>") }
 }
@@ -72,7 +74,7 @@ fn time(local: &str, utc: &str) -> Option<String> {
 
 /// A plugin's taxonomies may not be on show, so they go under `terms`, which is never public.
 fn terms(post: &Element) -> [(&'static str, Value); 3] {
-    let mut terms = Map::new();
+    let (mut terms, mut seen) = (Map::new(), HashSet::new());
     for term in post.all("category") {
         let taxonomy = match term.domain.as_deref().unwrap_or("category") {
             "tag" => "post_tag",
@@ -80,8 +82,12 @@ fn terms(post: &Element) -> [(&'static str, Value); 3] {
             "author" => continue,
             taxonomy => taxonomy,
         };
-        let (name, names) = (json!(plain_text(&term.text)), terms.entry(taxonomy).or_insert(json!([])));
-        names.as_array_mut().into_iter().filter(|names| !names.contains(&name)).for_each(|it| it.push(name.clone()));
+        let name = plain_text(&term.text);
+        if let Value::Array(names) = terms.entry(taxonomy).or_insert(json!([]))
+            && seen.insert((taxonomy, name.clone()))
+        {
+            names.push(name.into());
+        }
     }
     let [categories, tags] = ["category", "post_tag"].map(|name| terms.shift_remove(name).unwrap_or_default());
     [("categories", categories), ("tags", tags), ("terms", terms.into())]

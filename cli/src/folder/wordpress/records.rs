@@ -16,6 +16,8 @@ use crate::folder::{
 
 /// What any other element holds is its text, tags and all.
 const CONTAINERS: [&str; 5] = ["rss", "channel", "item", "wp:author", "wp:postmeta"];
+/// An export needs five levels. Dropping an element recurses on them.
+const DEEPEST_ELEMENT: usize = 16;
 /// The first that a namespace's URL has gives its prefix. The URLs vary with WXR's version.
 const PREFIXES: [(&str, &str); 4] =
     [("/excerpt", "excerpt"), ("wordpress.org/export/", "wp"), ("/modules/content", "content"), ("/dc/", "dc")];
@@ -97,7 +99,8 @@ impl Records {
     }
 
     fn start(&mut self, tag: &BytesStart) {
-        if self.open.last().is_some_and(|parent| !CONTAINERS.contains(&parent.name.as_str())) {
+        let is_in_text = self.open.last().is_some_and(|parent| !CONTAINERS.contains(&parent.name.as_str()));
+        if is_in_text || self.open.len() == DEEPEST_ELEMENT {
             self.inner_tags += 1;
             return self.add_text(&format!("<{}>", &**tag));
         }

@@ -10,6 +10,8 @@ use quick_xml::escape::escape;
 use super::plugins::{Omission, Plugins};
 
 const MEDIA: [&str; 5] = ["audio", "embed", "gallery", "playlist", "video"];
+/// How far to look for a sign that brackets are a shortcode. Many can share one `]`.
+const NEAR_BYTES: usize = 2_000;
 const CODE: [&str; 2] = ["code", "sourcecode"];
 
 struct Shortcode<'a> {
@@ -50,15 +52,16 @@ pub fn render(html: &str, plugins: &mut Plugins) -> String {
 impl Shortcode<'_> {
     /// Returns where to read on.
     fn render(&self, scanner: &Scanner, plugins: &mut Plugins, rendered: &mut String) -> usize {
-        let enclosed = self.closer.map(|closer| scanner.html[self.end..closer].trim());
+        let enclosed = self.closer.map(|closer| &scanner.html[self.end..closer]);
         match enclosed {
             Some(code) if CODE.contains(&self.name) => {
                 let language = ["language", "lang"].into_iter().find_map(|key| self.attribute(key)).unwrap_or("text");
                 // The visual editor has escaped it already, and the text editor has not.
-                let code = if code.contains('<') { escape(code) } else { code.into() };
+                let code = if code.contains('<') { escape(code.trim()) } else { code.trim().into() };
                 *rendered += &format!("<pre><code class=\"language-{}\">{code}</code></pre>", escape(language));
             }
             _ if MEDIA.contains(&self.name) => {
+                let enclosed = enclosed.filter(|url| url.len() <= NEAR_BYTES).map(str::trim);
                 let stated =
                     ["src", "mp3", "mp4", "m4a", "ogg", "webm"].into_iter().find_map(|key| self.attribute(key));
                 let url = stated.or(enclosed).filter(|url| url.starts_with("http") && !url.contains([' ', '"', '[']));
@@ -148,7 +151,7 @@ impl<'a> Scanner<'a> {
         let first_key = attributes.strip_prefix(char::is_whitespace).and_then(|rest| split_name(rest.trim_start()));
         let setting = first_key.and_then(|(key, rest)| Some((key, rest.strip_prefix('=')?)));
         let [opened, closed] = self.code_tags.each_ref().map(|tags| tags.partition_point(|&tag| tag < at));
-        let (before, after) = (&self.html[..at], &self.html[end..]);
+        let (before, after) = (&self.html[..at], near(&self.html[end..]));
         let is_in_code = opened > closed;
         let stands_apart = || {
             before.trim_end_matches(' ').chars().next_back().is_none_or(|c| "\n>]".contains(c))
@@ -160,7 +163,7 @@ impl<'a> Scanner<'a> {
         }
         setting.filter(|_| !is_in_code).is_some_and(|(key, _)| {
             let is_compound = name.starts_with(char::is_lowercase) && name.contains(['_', '-']);
-            is_compound || key == "id" || attributes.contains(['"', '\'', '@']) || stands_apart()
+            is_compound || key == "id" || near(attributes).contains(['"', '\'', '@']) || stands_apart()
         })
     }
 
@@ -182,6 +185,10 @@ impl<'a> Scanner<'a> {
 fn split_name(text: &str) -> Option<(&str, &str)> {
     let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '-'));
     (rest.len() < text.len()).then(|| text.split_at(text.len() - rest.len()))
+}
+
+fn near(text: &str) -> &str {
+    &text[..text.floor_char_boundary(NEAR_BYTES)]
 }
 
 fn first_after(sorted: &[usize], at: usize) -> Option<usize> {

@@ -15,7 +15,7 @@ const CHANNEL: &str = r#"<?xml version="1.0" encoding="UTF-8" ?>
 "#;
 
 /// A published post, unless `first` says otherwise.
-fn item(id: u32, first: &str, content: &str) -> String {
+pub fn item(id: u32, first: &str, content: &str) -> String {
     let content = content.replace("]]>", "]]]]><![CDATA[>");
     format!(
         "<item>{first}<title>Post</title><link>https://example.com/blog/post-{id}/</link><guid>{id}</guid>\
@@ -24,17 +24,17 @@ fn item(id: u32, first: &str, content: &str) -> String {
     )
 }
 
-fn meta(key: &str, value: &str) -> String {
+pub fn meta(key: &str, value: &str) -> String {
     format!(
         "<wp:postmeta><wp:meta_key>{key}</wp:meta_key><wp:meta_value><![CDATA[{value}]]></wp:meta_value></wp:postmeta>"
     )
 }
 
-fn export(items: &str) -> String {
+pub fn export(items: &str) -> String {
     format!("{CHANNEL}{items}</channel></rss>\n")
 }
 
-fn in_file<T>(contents: impl AsRef<[u8]>, read: impl FnOnce(&Path) -> T) -> T {
+pub fn in_file<T>(contents: impl AsRef<[u8]>, read: impl FnOnce(&Path) -> T) -> T {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("site.xml"), contents).unwrap();
     read(&folder.path().join("site.xml"))
