@@ -6,6 +6,7 @@
 
 mod admin;
 mod backup;
+mod capacity;
 mod checks;
 mod content;
 pub mod db;

@@ -1,15 +1,23 @@
-//! Deletes what is past its time, so that nothing but content grows without bound.
+//! Deletes what is past its time or its number, so that only content grows. `capacity` bounds that.
 
 use jiff::{SignedDuration, Timestamp};
 use shared::ids::SiteName;
 
-use crate::{Tenant, backup, db::params, error::Result, guard::audit_index};
+use crate::{
+    Tenant, backup,
+    db::{Db, params},
+    error::Result,
+    guard::audit_index,
+};
 
 pub const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// How long a request waits for a person, and a plan for being applied.
 pub const OPEN_FOR: SignedDuration = DAY;
 const IDEMPOTENCY_DAYS: i32 = 7;
 const ENDED_REQUEST_DAYS: i32 = 30;
+const IDEMPOTENCY_KEYS_PER_ACTOR: u32 = 10_000;
+const ENDED_REQUESTS_PER_SITE: u32 = 10_000;
+const IMPORTED_PARTS_PER_SITE: u32 = 10_000;
 const AUDIT_DAYS: i32 = 400;
 const AUDIT_ROWS: u32 = 1_000_000;
 
@@ -35,6 +43,7 @@ pub fn apply(tenant: &Tenant) -> Result<Option<Timestamp>> {
         db.run(&format!("DELETE FROM plan_steps WHERE (site, plan) IN (SELECT site, id {lapsed})"), params![ago(OPEN_FOR)])?;
         db.run(&format!("DELETE {lapsed}"), params![ago(OPEN_FOR)])?;
         backup::drop_abandoned(db, now - OPEN_FOR)?;
+        drop_surplus(db, now)?;
         for site in db.values::<SiteName>("SELECT name FROM sites", &[])? {
             // Rows are in order of time, so both bounds cut a prefix and neither scans the log.
             db.run(
@@ -47,4 +56,28 @@ pub fn apply(tenant: &Tenant) -> Result<Option<Timestamp>> {
         }
         Ok(db.exists("SELECT 1 FROM audit LIMIT 1", &[])?.then(|| now + DAY))
     })
+}
+
+/// At the full rate, a caller could store millions of these before the first is old enough to go.
+fn drop_surplus(db: &Db, now: Timestamp) -> Result<()> {
+    let keep_newest = |table: &str, key: &str, ranking: &str, most: u32| {
+        let ranked = format!("SELECT {key}, row_number() OVER {ranking}");
+        let sql = format!("DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM ({ranked}) WHERE place > ?)");
+        db.run(&sql, params![most])
+    };
+    let by_actor = "(PARTITION BY site, actor ORDER BY created_at DESC) AS place FROM idempotency_keys";
+    keep_newest("idempotency_keys", "site, actor, key", by_actor, IDEMPOTENCY_KEYS_PER_ACTOR)?;
+    let by_commit = "(PARTITION BY site ORDER BY part = '' DESC, committed_at DESC) AS place FROM imported_parts";
+    keep_newest("imported_parts", "site, part", by_commit, IMPORTED_PARTS_PER_SITE)?;
+    let ended = format!(
+        "(PARTITION BY site ORDER BY due_at DESC) AS place FROM requests WHERE status <> 'scheduled' AND due_at <= {}",
+        now.as_millisecond()
+    );
+    keep_newest("requests", "site, id", &ended, ENDED_REQUESTS_PER_SITE)?;
+    // Only a topic's latest job is ever shown.
+    db.run(
+        "DELETE FROM generations AS failed WHERE status = 'failed' AND EXISTS (
+             SELECT 1 FROM generations WHERE site = failed.site AND topic = failed.topic AND rowid > failed.rowid)",
+        &[],
+    )
 }

@@ -22,6 +22,8 @@ extern "C" {
     type SqlStorage;
     #[wasm_bindgen(method, catch, variadic)]
     fn exec(this: &SqlStorage, sql: &str, parameters: &Array) -> Result<Cursor, JsValue>;
+    #[wasm_bindgen(method, getter, js_name = databaseSize)]
+    fn database_size(this: &SqlStorage) -> f64;
 
     type Cursor;
     #[wasm_bindgen(method, catch)]
@@ -62,6 +64,10 @@ impl Sqlite for ObjectSqlite {
     fn script(&self, sql: &str) -> Result<(), String> {
         // The runtime refuses a script that ends in anything but a statement.
         self.query(sql.trim_end(), &[]).map(drop)
+    }
+
+    fn size(&self) -> u64 {
+        self.sql.database_size() as u64
     }
 
     fn transaction(&self, body: &mut dyn FnMut() -> bool) -> Result<(), String> {

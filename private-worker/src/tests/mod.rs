@@ -9,6 +9,8 @@ mod confirmation;
 mod consent;
 mod console;
 mod deploy_tokens;
+mod format;
+mod fuzz;
 mod matrix;
 mod mcp_calls;
 mod members;

@@ -41,6 +41,8 @@ pub trait Sqlite {
     fn execute(&self, sql: &str, parameters: &[Cell]) -> Result<bool, String>;
     /// Runs several statements, without parameters.
     fn script(&self, sql: &str) -> Result<(), String>;
+    /// The bytes that it holds, without those that deleting has freed.
+    fn size(&self) -> u64;
     /// Keeps what `body` wrote if it returns true, and else rolls it back. Transactions nest.
     fn transaction(&self, body: &mut dyn FnMut() -> bool) -> Result<(), String>;
 }
@@ -88,6 +90,10 @@ impl Db {
 
     pub fn exists(&self, sql: &str, parameters: &[Value]) -> Result<bool> {
         Ok(!self.cells(sql, parameters)?.is_empty())
+    }
+
+    pub fn size(&self) -> u64 {
+        self.0.size()
     }
 
     /// Rolls back if `body` returns an error, a refusal included.

@@ -32,7 +32,7 @@ pub use self::{
     route::Routed,
 };
 use crate::{
-    Tenant,
+    Tenant, capacity,
     db::{Db, params},
     error::{Error, Result},
     outbound::{Call, Errands},
@@ -166,9 +166,12 @@ fn decide(permit: &Permit, grant: &DispatchGrant, arguments: &str) -> Result<Ans
         return protected::decide(permit, request, grant.operation, &parse_arguments(arguments)?);
     }
     let command = Command::parse(grant.operation, arguments)?;
-    idempotency::once(permit, &command, || match route::route(permit, &command)? {
-        Routed::Answered(answer) => Ok(answer),
-        Routed::Protected(action) => protected::ask(permit, &command, action.as_ref()),
+    idempotency::once(permit, &command, || {
+        capacity::admit(permit, grant.operation)?;
+        match route::route(permit, &command)? {
+            Routed::Answered(answer) => Ok(answer),
+            Routed::Protected(action) => protected::ask(permit, &command, action.as_ref()),
+        }
     })
 }
 

@@ -42,6 +42,9 @@ pub fn record(permit: &Permit, item: i64, checkout: Checkout) -> Result<()> {
 
 pub fn record_part(permit: &Permit, part: &str, checkout: Checkout) -> Result<()> {
     let Some(time) = commit_time(permit, checkout) else { return Ok(()) };
+    if !part.is_empty() {
+        part.parse::<PagePath>()?;
+    }
     permit.db.run(
         "INSERT INTO imported_parts VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET committed_at = ?3 WHERE committed_at < ?3",
         params![permit.site, part, time],

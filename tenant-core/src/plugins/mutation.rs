@@ -19,6 +19,7 @@ use super::{
     shown,
 };
 use crate::{
+    capacity,
     content::value_as_text,
     editing::{Arrivals, vet_value},
     error::{Error, Result},
@@ -166,6 +167,7 @@ fn require_room(permit: &Permit, plugin: &PluginName, old: Option<&RecordVersion
     if after > PLUGIN_RECORD_BYTES {
         refuse!(InvalidArgument, "a record holds at most {} KiB", PLUGIN_RECORD_BYTES / 1024);
     }
+    capacity::require_room(permit)?;
     let usage = records::usage(permit, plugin)?;
     if old.is_none() && usage.records >= PLUGIN_RECORDS || after > before && usage.bytes + after - before > PLUGIN_BYTES
     {

@@ -11,8 +11,8 @@ const HOUR: SignedDuration = SignedDuration::from_hours(1);
 
 #[derive(Clone)]
 pub struct Backup {
-    header: Value,
-    records: Vec<Value>,
+    pub header: Value,
+    pub records: Vec<Value>,
 }
 
 impl Backup {
@@ -33,7 +33,7 @@ impl Backup {
         }
     }
 
-    fn offer_to(&self, world: &World) -> Reply {
+    pub fn offer_to(&self, world: &World) -> Reply {
         let mut staged = world.cli("stage_backup", json!({"records": []}))?["digest"].clone();
         for records in self.records.chunks(7) {
             staged = world.cli("stage_backup", json!({"after": staged, "records": records}))?["digest"].clone();
@@ -64,7 +64,7 @@ impl Backup {
 }
 
 /// A site with an edit, a move, a review, an unpublished page and a draft.
-fn lived_in() -> World {
+pub fn lived_in() -> World {
     let world = World::with(&[
         ("en/green.md", &page("Green", "Steep sencha briefly.\r\n\0\u{1f375}")),
         ("en/black.md", &page("Black", "Assam is malty.")),
@@ -80,10 +80,6 @@ fn lived_in() -> World {
     world.call("submit_for_review", json!({"items": [world.draft("en/green.md")]}));
     world.wait(HOUR);
     world
-}
-
-fn public_text(world: &World) -> String {
-    world.kv.values.borrow().values().map(|value| String::from_utf8_lossy(value).into_owned()).collect()
 }
 
 #[test]
@@ -109,7 +105,7 @@ fn a_restored_site_has_the_same_records_and_gives_the_same_answers() {
         assert_eq!(restored.call(operation, arguments.clone()), original.call(operation, arguments), "{operation}");
     }
     restored.wait(HOUR);
-    says(public_text(&restored), &["briefly", "malty", "!unconfirmedly", "!oolong"]);
+    says(restored.kv.text(), &["briefly", "malty", "!unconfirmedly", "!oolong"]);
 }
 
 /// If this fails, people's backups would too: raise the format, read both, and check in a sample of the new one.
@@ -121,7 +117,7 @@ fn a_backup_of_format_1_opens_whole() {
     assert_eq!(Backup::of(&world).records[..stored.records.len()], stored.records);
     says(world.fetch("en/green.md"), &["unconfirmedly"]);
     world.wait(HOUR);
-    says(public_text(&world), &["malty", "Carried"]);
+    says(world.kv.text(), &["malty", "Carried"]);
 }
 
 #[test]
@@ -184,7 +180,7 @@ fn nothing_shows_or_runs_until_an_owner_has_confirmed() {
     says(world.call("list_content", json!({})), &["!green"]);
     says(world.call("get_history", json!({})), &["!green"]);
     says(world.cli("read_audit", json!({})).unwrap(), &["!edit_content"]);
-    says(public_text(&world), &["!sencha"]);
+    says(world.kv.text(), &["!sencha"]);
     assert_eq!(request["access"], Value::Null);
     says(
         &world.show(&request)["details"],
@@ -200,7 +196,7 @@ fn nothing_shows_or_runs_until_an_owner_has_confirmed() {
 
     assert_eq!(world.confirm(&request)["access"], json!({"grant_roles": backup.header["members"]}));
     world.wait(HOUR);
-    says(public_text(&world), &["sencha"]);
+    says(world.kv.text(), &["sencha"]);
     assert!(world.mailbox.deliveries.borrow().is_empty());
 }
 
@@ -213,7 +209,7 @@ fn confirmations_are_void_and_schedules_wait_to_be_confirmed_again() {
     let pending = original.call("publish_content", json!({"items": [original.draft("en/gone.md")]}));
     let world = Backup::of(&original).restored();
     world.wait(HOUR);
-    says(public_text(&world), &["!unconfirmedly"]);
+    says(world.kv.text(), &["!unconfirmedly"]);
     for request in [scheduled, pending] {
         world.refused(Code::NotFound, "get_request", json!({"request_id": request["request_id"]}));
     }

@@ -88,7 +88,7 @@ impl<'a> Browser<'a> {
         }
     }
 
-    fn keep_cookies(&mut self, reply: &Reply) {
+    pub fn keep_cookies(&mut self, reply: &Reply) {
         for header in reply.headers("set-cookie") {
             assert!(header.len() <= 4096, "a browser would drop this cookie");
             match Cookie::parse(header).unwrap().name_value() {

@@ -3,6 +3,7 @@
 use std::{
     cell::{Cell, RefCell},
     fs,
+    path::PathBuf,
     rc::Rc,
 };
 
@@ -22,15 +23,36 @@ pub struct Sqlite {
 
 impl Sqlite {
     pub fn migrated() -> Self {
-        let connection = Connection::open_in_memory().unwrap();
-        connection.pragma_update(None, "foreign_keys", true).unwrap();
+        Self::after(Connection::open_in_memory().unwrap(), 0)
+    }
+
+    /// A copy of a database's file, which has had this many migrations.
+    pub fn holding(file: &[u8], applied: usize) -> Self {
+        let mut connection = Connection::open_in_memory().unwrap();
+        connection.deserialize_read_exact("main", file, file.len(), false).unwrap();
+        Self::after(connection, applied)
+    }
+
+    pub fn migrations() -> Vec<PathBuf> {
         let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../bindings/migrations")).unwrap();
         let mut migrations: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
         migrations.sort();
-        for migration in migrations {
+        migrations
+    }
+
+    fn after(connection: Connection, applied: usize) -> Self {
+        connection.pragma_update(None, "foreign_keys", true).unwrap();
+        for migration in &Self::migrations()[applied..] {
             connection.execute_batch(&fs::read_to_string(migration).unwrap()).unwrap();
         }
         Self { connection: Rc::new(connection), statements: Rc::default(), is_down: Rc::default() }
+    }
+
+    /// Writes it to a file, with the smallest pages that SQLite has.
+    pub fn write_to(&self, path: &str) {
+        fs::write(path, "").unwrap();
+        self.connection.execute("VACUUM INTO ?", [path]).unwrap();
+        Connection::open(path).unwrap().execute_batch("PRAGMA page_size = 512; VACUUM").unwrap();
     }
 
     pub fn count(&self, rows: &str) -> usize {

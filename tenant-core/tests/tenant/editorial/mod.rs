@@ -4,6 +4,7 @@ mod campaigns;
 mod configuration;
 mod contacts;
 mod generation;
+mod limits;
 mod mail;
 mod providers;
 mod records;
@@ -21,7 +22,7 @@ use serde_json::{Value, json};
 use shared::policy::Policy;
 
 use self::providers::{Fault, Providers};
-use crate::support::{World, page};
+use crate::support::{World, page, sqlite::Memory};
 
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 const SECRET: &str = r#"{
@@ -33,7 +34,7 @@ fn policy() -> Policy {
     toml::from_str(include_str!("../../../../cli/templates/editorial/pressgate.toml")).unwrap()
 }
 
-struct Desk {
+pub struct Desk {
     world: World,
     providers: Rc<RefCell<Providers>>,
 }
@@ -52,16 +53,27 @@ impl Desk {
     }
 
     fn with_secret(name: &str, secret: &str) -> Self {
-        let world = World::with_secret(true, name, secret);
+        let desk = Self::serving(World::with_secret(true, name, secret));
+        desk.apply(&policy());
+        desk
+    }
+
+    /// On a database that has its site already.
+    pub fn on(sqlite: Memory) -> Self {
+        let desk = Self::serving(World::on(sqlite, true, "PROVIDERS_TEAS", SECRET));
+        desk.providers.borrow_mut().completion = ("Plant each clove 15 cm from the next. ".repeat(15), "stop");
+        desk
+    }
+
+    fn serving(world: World) -> Self {
         let providers = Rc::new(RefCell::new(Providers::default()));
         let (server, clock) = (providers.clone(), world.clock.clone());
         world.mailbox.server.replace(Some(Box::new(move |request| Providers::serve(&server, &clock, request))));
-        world.apply(&policy());
         Self { world, providers }
     }
 
     /// With `ISSUE-001` live.
-    fn with_issue(title: &str, body: &str) -> Self {
+    pub fn with_issue(title: &str, body: &str) -> Self {
         let desk = Self::new();
         desk.import(&[("issues/issue-001.md", &page(title, body))]);
         desk
@@ -86,6 +98,17 @@ impl Desk {
         self.confirm(&self.call("accept_records", json!({"items": [self.draft(id)]})));
     }
 
+    /// A campaign of `ISSUE-001` waits to try again, and the generation of `TOPIC-001` has yet to start.
+    pub fn leave_jobs_unfinished(&self) {
+        let order =
+            json!({"issue": "ISSUE-001", "list": "weekly", "at": "2031-03-03T09:00", "time_zone": "Asia/Tokyo"});
+        self.confirm(&self.call("schedule_campaign", order));
+        self.inject("create", Fault::Status(429));
+        self.pass(SignedDuration::ZERO);
+        self.confirm(&self.call("accept_records", json!({"plan_id": self.propose(topic_plan())["plan_id"]})));
+        self.call("generate_issue", json!({"topic": "TOPIC-001"}));
+    }
+
     fn inject(&self, call: &'static str, fault: Fault) {
         self.providers.borrow_mut().faults.push((call, fault));
     }
@@ -108,7 +131,7 @@ impl Desk {
     }
 
     /// Lets time pass, with an eviction for each call that hangs.
-    fn pass(&self, time: SignedDuration) {
+    pub fn pass(&self, time: SignedDuration) {
         let end = self.clock.get() + time;
         while let Some(due) = self.tenant.next_job_at().unwrap().filter(|&due| due <= end) {
             self.clock.set(due.max(self.clock.get()));

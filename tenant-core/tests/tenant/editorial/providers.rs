@@ -132,6 +132,7 @@ impl Providers {
                 let status = self.drafts[index()].date.map_or(0, |date| if date > now { 1 } else { 2 });
                 rows(200, vec![json!({"ID": index() + 100, "Status": status})])
             }
+            "hook" => (204, Value::Null),
             "cancel" => {
                 self.drafts[index()].date.take_if(|date| *date > now);
                 (204, Value::Null)
@@ -161,6 +162,7 @@ fn route(request: &Request) -> (&'static str, String) {
         (Method::Get, ["campaigndraft", _]) => "status",
         (Method::Delete, ["campaigndraft", _, "schedule"]) => "cancel",
         (Method::Post, ["https:", "", "models.example.com", "v1", "chat", "completions"]) => "complete",
+        (Method::Post, ["https:", "", "build.example.com", "hook"]) => "hook",
         _ => panic!("{} is not on the allowlist", request.url),
     };
     (name, parts.get(1).copied().unwrap_or_default().to_owned())

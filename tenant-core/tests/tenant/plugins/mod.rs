@@ -1,6 +1,8 @@
 //! Plugins, on the church template's own manifest. Each test breaks one rule.
 
+mod fuzz;
 mod installing;
+mod limits;
 mod private;
 mod public;
 
@@ -34,7 +36,7 @@ fn changed(change: impl FnOnce(&mut Value)) -> Artifact {
     signed_by(TRUSTED, manifest)
 }
 
-fn allow_plugins(policy: &mut Policy) {
+pub fn allow_plugins(policy: &mut Policy) {
     policy.actions.plugin = Consent::Person;
     for (name, seed) in [("parish", TRUSTED), ("diocese", ALSO_TRUSTED)] {
         policy.plugins.publishers.insert(name.parse().unwrap(), signed_by(seed, Value::Null).publisher);
@@ -59,7 +61,7 @@ pub fn install_sermons(world: &World) {
     world.change_plugin(json!({"install": changed(|_| {})}));
 }
 
-fn sermon(title: &str) -> Value {
+pub fn sermon(title: &str) -> Value {
     json!({"title": title, "passage": ["John 3:16"], "speaker": "John Wesley", "body": "Grace.", "staff_notes": "Microphone hummed"})
 }
 
@@ -73,7 +75,7 @@ impl World {
     }
 
     /// Calls a tool with the grant that the gateway makes for `role`, whatever the manifest asks for.
-    fn use_as(&self, role: &str, tool: &str, arguments: Value) -> Reply {
+    pub fn use_as(&self, role: &str, tool: &str, arguments: Value) -> Reply {
         let call = UsePlugin::named(EntryKind::Tool, tool, &arguments.to_string()).unwrap();
         self.ask(role, &format!("use_plugin_as_{role}"), json!(call))
     }

@@ -63,9 +63,12 @@ impl World {
 
     /// The Worker has this one secret.
     pub fn with_secret(is_production: bool, name: &str, secret: &str) -> Self {
+        Self::on(Memory::new(), is_production, name, secret)
+    }
+
+    pub fn on(sqlite: Memory, is_production: bool, name: &str, secret: &str) -> Self {
         let clock = Rc::new(Cell::new("2031-03-01T12:00:00Z".parse().unwrap()));
-        let (sqlite, now, mailbox) =
-            (Memory::new(), clock.clone(), Mailbox { clock: clock.clone(), ..Mailbox::default() });
+        let (now, mailbox) = (clock.clone(), Mailbox { clock: clock.clone(), ..Mailbox::default() });
         let keys = [1, 2].map(|seed| URL_SAFE_NO_PAD.encode(key(seed).public_key()));
         let id = "teas".parse().unwrap();
         let config = Config {
@@ -271,4 +274,11 @@ pub fn says(value: impl ToString, expected: &[&str]) {
             None => assert!(text.contains(part), "no {part:?} in {text}"),
         }
     }
+}
+
+/// Asserts that one more than `limit` is refused with this cause, and then that `limit` itself is accepted.
+#[track_caller]
+pub fn assert_limit<T>(limit: usize, cause: &str, call: impl Fn(usize) -> Result<T, Refusal>) {
+    says(call(limit + 1).map(drop).unwrap_err(), &[cause, "!UNAVAILABLE"]);
+    call(limit).unwrap();
 }

@@ -7,6 +7,8 @@ use tenant_core::db::{Cell, Sqlite};
 thread_local! {
     /// How many instructions SQLite has run for this test. Unlike time, it is the same on every run.
     pub static STEPS: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
+    /// What this test's databases seem to hold besides their rows.
+    pub static BALLAST: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
 }
 
 #[derive(Clone)]
@@ -15,6 +17,32 @@ pub struct Memory(pub Rc<Connection>);
 impl Memory {
     pub fn new() -> Self {
         Self(Rc::new(Connection::open_in_memory().unwrap()))
+    }
+
+    /// A copy of a database's file.
+    pub fn holding(file: &[u8]) -> Self {
+        let mut connection = Connection::open_in_memory().unwrap();
+        connection.deserialize_read_exact("main", file, file.len(), false).unwrap();
+        Self(Rc::new(connection))
+    }
+
+    /// Writes it to a file, with the smallest pages that SQLite has.
+    pub fn write_to(&self, path: &str) {
+        std::fs::write(path, "").unwrap();
+        self.0.execute("VACUUM INTO ?", [path]).unwrap();
+        Connection::open(path).unwrap().execute_batch("PRAGMA page_size = 512; VACUUM").unwrap();
+    }
+
+    /// `rows` is a table's name, and may go on with a condition.
+    pub fn count(&self, rows: &str) -> usize {
+        self.query(&format!("SELECT 1 FROM {rows}"), &[]).unwrap().len()
+    }
+
+    /// Adds rows more quickly than calls could. `columns` can use each row's number, `n`, which starts at 1.
+    pub fn fill(&self, table: &str, rows: usize, columns: &str) {
+        let numbers =
+            format!("WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMIT {rows})");
+        self.script(&format!("{numbers} INSERT INTO {table} SELECT {columns} FROM numbers")).unwrap();
     }
 
     /// Every cell of every table, FTS5's own included.
@@ -57,6 +85,11 @@ impl Sqlite for Memory {
 
     fn script(&self, sql: &str) -> Result<(), String> {
         self.0.execute_batch(sql).map_err(|error| error.to_string())
+    }
+
+    fn size(&self) -> u64 {
+        let sql = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+        BALLAST.get() + self.0.query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap() as u64
     }
 
     fn transaction(&self, body: &mut dyn FnMut() -> bool) -> Result<(), String> {

@@ -1,0 +1,79 @@
+// Requests, plans and releases that are as large as they can be, and just larger.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { send, type Answer } from "../auth/support/calls.ts";
+import { resultOf, type Sources } from "../faults/support/site.ts";
+import { eventually } from "../support/index.ts";
+import { Capped, MIB, TIME_OUT } from "./support.ts";
+
+const stack = await Capped.start();
+after(() => stack[Symbol.asyncDispose]());
+const { installation } = stack.owner;
+
+function post(url: string, token: string, body: string): Promise<Answer> {
+  return send(url, { method: "POST", headers: { authorization: `Bearer ${token}` }, body });
+}
+
+function prose(bytes: number): string {
+  return "Steep the leaves for three minutes and pour the tea into warm cups.\n".repeat(bytes / 60).slice(0, bytes);
+}
+
+test("an MCP request can have 128 KiB and ten messages, at either gateway", TIME_OUT, async (context) => {
+  const site = await stack.site({ "a.md": "Tea" });
+  await eventually(async () => resultOf(await site.publicTool("list_pages")));
+  const path = `/sites/${site.name}/mcp`;
+  const { access_token: token } = await installation.tokens("owner", path);
+  const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "search", arguments: { query: "tea" } } };
+  for (const url of [installation.publicOrigin + path, installation.origin + path]) {
+    const ofLength = (bytes: number): Promise<Answer> => post(url, token, JSON.stringify(call).padEnd(bytes));
+    assert.equal((await ofLength(128 * 1024)).body.result.structuredContent.results.length, 1);
+    assert.equal((await ofLength(128 * 1024 + 1)).status, 413);
+
+    const batchOf = (length: number): Promise<Answer> => post(url, token, JSON.stringify(Array.from({ length }, () => call)));
+    assert.equal((await batchOf(10)).body.length, 10);
+    assert.match((await batchOf(11)).body.error.message, /1 to 10/);
+
+    const deep = "[".repeat(65_000) + "]".repeat(65_000);
+    for (const body of [deep, JSON.stringify({ ...call, extra: 0 }).replace(":0", `:${deep}`).replace("search", "absent")]) {
+      assert.match(JSON.stringify((await post(url, token, body)).body), /"error":/);
+    }
+  }
+  context.diagnostic(await stack.assertWithinCap());
+});
+
+test("a call of the CLI can have 8 MiB", TIME_OUT, async (context) => {
+  const site = await stack.site();
+  const { access_token: token } = await installation.tokens("owner", "/admin");
+  const pages = Array.from({ length: 8 }, (_, name) => ({ path: `${name}.md`, source: prose(1_030_000), discoverable: true }));
+  const url = `${installation.origin}/admin/sites/${site.name}/commands/import_pages`;
+  const ofLength = (bytes: number): Promise<Answer> => post(url, token, JSON.stringify({ pages }).padEnd(bytes));
+  assert.match((await ofLength(8 * MIB + 1)).body.message, /8192 KiB/);
+  assert.equal((await ofLength(8 * MIB)).body.created, 8);
+  context.diagnostic(await stack.assertWithinCap());
+});
+
+test("a plan can have 32 MiB", TIME_OUT, async (context) => {
+  const site = await stack.site();
+  for (let name = 0; name < 32; name++) resultOf(await site.import({ [`${name}.md`]: "start ".padEnd(MIB, "x") }));
+  const steps = { intent: "Reword", replace_all: { old: "start", new: "begin" } };
+  const { plan_id, digest } = resultOf(await site.tool("create_plan", steps));
+  resultOf(await site.import({ "more.md": "start" }));
+  assert.match((await site.tool("create_plan", steps)).detail!, /INVALID_ARGUMENT.*32 MiB/);
+  resultOf(await site.tool("apply_plan", { plan_id, digest }));
+  assert.match(resultOf(await site.tool("fetch", { id: "31.md" })).text, /^begin/);
+  context.diagnostic(await stack.assertWithinCap());
+});
+
+test("a release shows 4 MiB on its page, and links to the rest", TIME_OUT, async (context) => {
+  const site = await stack.site();
+  const sources: Sources = Object.fromEntries([0, 1, 2, 3, 4].map((name) => [`${name}.md`, `${prose(MIB - 5)}page${name}`]));
+  resultOf(await site.import(sources));
+  const draftAt = async (id: string): Promise<{ id: string; version: number }> => ({ id: resultOf(await site.tool("fetch", { id })).id, version: 1 });
+  const items = await Promise.all(Object.keys(sources).map(draftAt));
+  const page = resultOf(await site.open(resultOf(await site.tool("publish_content", { items })).confirm_url));
+  assert.deepEqual([0, 1, 2, 3, 4].map((name) => page.html.includes(`page${name}`)), [true, true, true, true, false]);
+  assert.match(page.html, new RegExp(`${items[4].id}/compare`));
+  resultOf(await site.confirm(page));
+  context.diagnostic(await stack.assertWithinCap());
+});
