@@ -42,8 +42,8 @@ pub fn title<'a>(manifest: &'a Manifest, name: &'a SiteName) -> &'a str {
 
 /// The page with its title as a heading, unless it begins with one.
 pub fn markdown(content: Content) -> String {
-    let (title, text) = (content.title, content.markdown());
-    if text.starts_with("# ") { text.into_owned() } else { format!("# {}\n\n{text}", inert(title)) }
+    let (title, text) = (content.title(), content.markdown());
+    if text.starts_with("# ") { text.into_owned() } else { format!("# {}\n\n{text}", inert(&title)) }
 }
 
 /// Laid out as llmstxt.org describes: a title, a summary, notes, then lists of links under headings.

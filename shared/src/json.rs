@@ -4,7 +4,7 @@
 //! time. On the public gateway that cost more than the search did. What is written here stays
 //! bytes, since making a `String` of them would check them all again.
 
-/// After a rare control character, the rest of its piece is escaped a byte at a time.
+/// A piece that has a rare control character is escaped a byte at a time.
 const PIECE_BYTES: usize = 2048;
 
 /// Appends UTF-8 text as a JSON string.
@@ -12,12 +12,15 @@ pub fn push_quoted(json: &mut Vec<u8>, text: &[u8]) {
     json.push(b'"');
     for piece in text.chunks(PIECE_BYTES) {
         #[cfg(target_arch = "wasm32")]
-        let piece = vector::push_blocks(json, piece);
+        if vector::push_escaped(json, piece) {
+            continue;
+        }
         push_escaped(json, piece);
     }
     json.push(b'"');
 }
 
+#[inline(never)]
 fn push_escaped(json: &mut Vec<u8>, text: &[u8]) {
     for &byte in text {
         match byte {
@@ -52,42 +55,43 @@ mod vector {
         spreads
     };
 
-    /// Appends the text's first blocks, escaped, and returns the rest.
+    /// Appends the text, escaped. Returns false, and appends nothing, if a byte has no escape of two bytes.
     #[target_feature(enable = "simd128")]
-    pub fn push_blocks<'a>(json: &mut Vec<u8>, mut text: &'a [u8]) -> &'a [u8] {
-        let mut end = json.len();
+    pub fn push_escaped(json: &mut Vec<u8>, text: &[u8]) -> bool {
+        let (start, (blocks, rest)) = (json.len(), text.as_chunks());
+        let mut last = [b' '; BLOCK];
+        last[..rest.len()].copy_from_slice(rest);
         // With room made beforehand the loop calls nothing, and V8 keeps its constants in registers.
-        json.resize(end + 2 * text.len(), 0);
-        let written = json.as_mut_slice();
-        while let Some((block, rest)) = text.split_first_chunk()
-            && let Some([(low, low_length), (high, high_length)]) = escape(block)
-            && let Some(room) = written.get_mut(end..end + 2 * BLOCK)
-        {
-            room[..BLOCK].copy_from_slice(&low);
-            room[low_length..][..BLOCK].copy_from_slice(&high);
-            (text, end) = (rest, end + low_length + high_length);
+        // Making it of the text brings that into the processor's cache far faster than the loop would.
+        json.extend_from_slice(text);
+        json.resize(start + 2 * (text.len() + BLOCK), 0);
+        let (written, mut end, mut lowest) = (json.as_mut_slice(), start, u8x16_splat(u8::MAX));
+        for blocks in [blocks, &[last]] {
+            for block in blocks {
+                let Some(room) = written.get_mut(end..end + 2 * BLOCK) else { break };
+                let (letters, [low_marks, high_marks]) = letters_and_marks(load(block));
+                let backslashes = u8x16_splat(b'\\');
+                let (low, low_length) = spread(u64x2_shuffle::<0, 2>(letters, backslashes), low_marks);
+                let (high, high_length) = spread(u64x2_shuffle::<1, 2>(letters, backslashes), high_marks);
+                room[..BLOCK].copy_from_slice(&low);
+                room[low_length..][..BLOCK].copy_from_slice(&high);
+                (end, lowest) = (end + low_length + high_length, u8x16_min(lowest, letters));
+            }
         }
-        json.truncate(end);
-        text
+        let is_escaped = !v128_any_true(u8x16_lt(lowest, u8x16_splat(b' ')));
+        json.truncate(if is_escaped { end - (BLOCK - rest.len()) } else { start });
+        is_escaped
     }
 
-    /// Each half of the block escaped, with its length. `None` if a byte has no escape of two bytes.
+    /// The block with `t`, `n` and `r` for what they stand for, and a bit for each byte that needs a backslash.
     #[inline]
     #[target_feature(enable = "simd128")]
-    fn escape(block: &[u8; BLOCK]) -> Option<[([u8; BLOCK], usize); 2]> {
-        let (text, backslashes) = (load(block), u8x16_splat(b'\\'));
-        let is_control = u8x16_lt(text, u8x16_splat(0x20));
-        let letters = u8x16_swizzle(u8x16(0, 0, 0, 0, 0, 0, 0, 0, 0, b't', b'n', 0, 0, b'r', 0, 0), text);
-        if v128_any_true(v128_and(is_control, u8x16_eq(letters, u8x16_splat(0)))) {
-            return None;
-        }
-        let is_special = v128_or(u8x16_eq(text, u8x16_splat(b'"')), u8x16_eq(text, backslashes));
-        let [low_marks, high_marks] = u8x16_bitmask(v128_or(is_control, is_special)).to_le_bytes();
-        let text = v128_bitselect(letters, text, is_control);
-        Some([
-            spread(u64x2_shuffle::<0, 2>(text, backslashes), low_marks),
-            spread(u64x2_shuffle::<1, 2>(text, backslashes), high_marks),
-        ])
+    fn letters_and_marks(text: v128) -> (v128, [u8; 2]) {
+        let letters = u8x16(0, 0, 0, 0, 0, 0, 0, 0, 0, b't', b'n', 0, 0, b'r', 0, 0);
+        // No two of these have the same low four bits.
+        let marked = u8x16(0, 0, b'"', 0, 0, 0, 0, 0, 0, b'\t', b'\n', 0, b'\\', b'\r', 0, 0);
+        let is_marked = u8x16_eq(text, u8x16_swizzle(marked, v128_and(text, u8x16_splat(0x0f))));
+        (u8x16_max(text, u8x16_swizzle(letters, text)), u8x16_bitmask(is_marked).to_le_bytes())
     }
 
     #[inline]
@@ -132,8 +136,8 @@ impl<'a> Object<'a> {
     }
 
     /// `json` is already JSON.
-    pub fn raw(&mut self, key: &'static str, json: &str) -> &mut Self {
-        self.key(key).extend_from_slice(json.as_bytes());
+    pub fn raw(&mut self, key: &'static str, json: impl AsRef<[u8]>) -> &mut Self {
+        self.key(key).extend_from_slice(json.as_ref());
         self
     }
 

@@ -16,8 +16,8 @@ const PHASES = ["calm", "flood", "failure", "calm again"] as const;
 const WORKERS = ["public", "private", "tenant"] as const;
 const SAMPLES_A_PHASE = 10;
 const ISOLATE_MEGABYTES = 128;
-/** How much more a Worker may keep at the end than halfway. The public one may fill its cache of 64 MiB with old packs. */
-const MOST_LATE_GROWTH_MEGABYTES = { public: 67, private: 3, tenant: 3 };
+/** How much more a Worker may keep at the end than halfway. */
+const MOST_LATE_GROWTH_MEGABYTES = 3;
 /** Each call hangs, and then resets the Object. */
 const FAILURE: Fault = { part: "Object", kind: "abort", when: "before", milliseconds: 1000 };
 
@@ -164,7 +164,7 @@ function judge(): void {
   for (const worker of WORKERS) {
     const kept = ({ megabytes }: Phase): number => megabytes[`${worker} wasm`] + megabytes[`${worker} heap kept`];
     demand(
-      kept(last) <= kept(floodPhase) + MOST_LATE_GROWTH_MEGABYTES[worker],
+      kept(last) <= kept(floodPhase) + MOST_LATE_GROWTH_MEGABYTES,
       `the ${worker} Worker's memory keeps growing`,
     );
   }

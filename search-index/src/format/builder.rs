@@ -23,7 +23,7 @@ use crate::{
 /// The most that a pack holds on average. Smaller packs cost more KV writes, and larger ones more
 /// CPU for each hit that is not cached.
 const PACK_BYTES: usize = 192 * 1024;
-/// With fewer, a search for a phrase can read them all, and a publish is spared a KV write.
+/// With fewer, a search for a phrase can read them all.
 const FEWEST_PACKS_WITH_PAIR_FILTERS: usize = 4;
 /// How many more times a heading's words count than the others.
 const HEADING_REPEATS: usize = 2;
@@ -73,7 +73,9 @@ impl SegmentBuilder {
         // The page about `1.20` is also the one about `1.20.0`.
         implied_zeros(&page.title).for_each(|pair| self.index.add(&pair));
         text.topics.values_mut().for_each(|count| *count *= 2);
+        let mut cuts = Vec::with_capacity(page.passages.len());
         for passage in &page.passages {
+            cuts.push(text.words.len());
             self.index.end_passage();
             self.analyze(analyzer, &passage.text, &mut text);
             if passage.heading_length > 0 {
@@ -93,7 +95,7 @@ impl SegmentBuilder {
             pack: 0.into(),
             slot: 0.into(),
         });
-        self.pair_filters.push(PairFilters::filter_of(&text.words));
+        self.pair_filters.push(PairFilters::filter_of(&text.words, &cuts));
         self.add_topics(text.topics.into_iter().collect());
         self.names.extend([page.id.to_string(), page.url.clone(), page.title.clone()]);
         self.records.push((stable_hash(page.id.as_str()), Record::write(page)));
@@ -150,24 +152,27 @@ impl SegmentBuilder {
         }) as u16
     }
 
-    /// Stores each pack with `store_pack`, then returns the segment.
+    /// Stores each pack with `store_pack`, then returns the segment. If the pages' text takes at
+    /// most `carried_bytes`, the segment carries it and nothing is stored.
     ///
     /// A page's id decides its pack, so a segment that is built again with one page changed has
     /// the same packs but one, byte for byte, and the writer need not store those again.
     pub async fn finish<E: From<io::Error>>(
         mut self,
+        carried_bytes: usize,
         mut store_pack: impl AsyncFnMut(Vec<u8>) -> Result<BlobId, E>,
     ) -> Result<Vec<u8>, E> {
         let signatures = self.signatures();
         drop((self.known_words, self.topic_usage));
         let index = self.index.finish(&self.entries)?;
         let bytes: usize = self.records.iter().map(|(_, record)| record.len()).sum();
-        let buckets = bytes.div_ceil(PACK_BYTES).next_power_of_two() as u64;
+        let is_carried = bytes <= carried_bytes;
+        let buckets = if is_carried { 1 } else { bytes.div_ceil(PACK_BYTES).next_power_of_two() as u64 };
         let mut packs = BTreeMap::<u64, Vec<_>>::new();
         for (page, (hash, record)) in self.records.into_iter().enumerate() {
             packs.entry(hash % buckets).or_default().push((hash, page, record));
         }
-        let mut stored = Vec::new();
+        let (mut stored, mut carried) = (Vec::new(), [Vec::new(), Vec::new()]);
         for mut members in packs.into_values() {
             members.sort_unstable_by_key(|(hash, ..)| *hash);
             for (slot, (_, page, _)) in members.iter().enumerate() {
@@ -175,14 +180,28 @@ impl SegmentBuilder {
                 self.entries[*page].slot = (slot as u16).into();
             }
             let pack = Table::write(&members.into_iter().map(|(.., record)| record).collect::<Vec<_>>());
-            stored.push(store_pack(pack).await?.into());
+            if is_carried {
+                carried = [pack, PairFilters::write(&self.pair_filters)];
+            } else {
+                stored.push(store_pack(pack).await?.into());
+            }
         }
         let mut pair_filters = None;
         if stored.len() >= FEWEST_PACKS_WITH_PAIR_FILTERS {
             pair_filters = Some(store_pack(PairFilters::write(&self.pair_filters)).await?.into());
         }
         let Self { facets, entries, names, keys, .. } = self;
-        Ok(Segment::write(Parts { packs: stored, pair_filters, facets, entries, signatures, names, keys, index }))
+        Ok(Segment::write(Parts {
+            packs: stored,
+            pair_filters,
+            carried,
+            facets,
+            entries,
+            signatures,
+            names,
+            keys,
+            index,
+        }))
     }
 }
 

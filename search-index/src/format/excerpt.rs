@@ -53,18 +53,23 @@ impl Excerpter {
     }
 }
 
-pub fn read(mut excerpt: &[u8], body: &[u8]) -> Result<String, Unreadable> {
-    let mut passage = Vec::with_capacity(384);
+/// Appends the passage.
+#[cfg_attr(target_arch = "wasm32", target_feature(enable = "simd128"))]
+pub fn read(mut excerpt: &[u8], body: &[u8], passage: &mut Vec<u8>) -> Result<(), Unreadable> {
     while !excerpt.is_empty() {
         let length = take_number(&mut excerpt)?;
         passage.extend_from_slice(excerpt.split_off(..length).ok_or(Unreadable)?);
         if !excerpt.is_empty() {
             let (start, length) = (take_number(&mut excerpt)?, take_number(&mut excerpt)?);
             let copied = body.get(start..).and_then(|rest| rest.get(..length)).ok_or(Unreadable)?;
-            passage.extend(copied.iter().copied().map(on_one_line));
+            let end = passage.len();
+            passage.extend_from_slice(copied);
+            for byte in &mut passage[end..] {
+                *byte = on_one_line(*byte);
+            }
         }
     }
-    String::from_utf8(passage).map_err(|_| Unreadable)
+    Ok(())
 }
 
 fn on_one_line(byte: u8) -> u8 {
@@ -116,7 +121,9 @@ mod tests {
 
         #[test]
         fn any_passage_reads_back_beside_any_body(passage in TEXT, body in TEXT) {
-            prop_assert_eq!(read(&excerpt_of(&passage, &body), body.as_bytes()).unwrap(), passage);
+            let mut read_back = Vec::new();
+            read(&excerpt_of(&passage, &body), body.as_bytes(), &mut read_back).unwrap();
+            prop_assert_eq!(read_back, passage.as_bytes());
         }
     }
 }

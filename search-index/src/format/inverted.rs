@@ -14,12 +14,13 @@
 
 use std::io;
 
-use fst::{Automaton, IntoStreamer as _, Map, MapBuilder, Streamer as _};
+use fst::{Map, MapBuilder};
 use rustc_hash::FxHashMap;
 
 use super::{
     Entry, Unreadable,
     bits::{BitReader, BitWriter, width_of},
+    near,
 };
 
 /// The width of a width.
@@ -124,10 +125,9 @@ impl<'a> Inverted<'a> {
         Some(Postings { total, bits, left, gap_width, repeats_width, next_page: 0 })
     }
 
-    /// The terms that start with this byte and that the automaton accepts.
-    pub fn terms(&self, initial: u8, automaton: impl Automaton) -> Vec<String> {
-        let mut found = self.dictionary.search(automaton).ge([initial]).le([initial, u8::MAX]).into_stream();
-        std::iter::from_fn(|| found.next().map(|(term, _)| String::from_utf8_lossy(term).into_owned())).collect()
+    /// Adds the terms that have the word's first letter and are at most one edit from it.
+    pub fn add_terms_near(&self, word: &str, terms: &mut Vec<String>) {
+        near::add_terms(self.dictionary.as_fst(), word, terms);
     }
 }
 

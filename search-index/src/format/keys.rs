@@ -17,11 +17,22 @@ pub enum Key<'a> {
 impl Key<'_> {
     /// A title without words has none, or every query without words would be that title.
     pub fn hash(self) -> Option<u64> {
-        Some(stable_hash(&match self {
-            Self::Id(id) => ["i", id].concat(),
-            Self::Url(path) => ["u", &Address::comparable(path).to_lowercase()].concat(),
-            Self::Alias(path) => ["a", &Address::comparable(path).to_lowercase()].concat(),
-            Self::Title(title) => ["t", &Some(spelling(title)).filter(|words| words != " ")?].concat(),
-        }))
+        Some(match self {
+            Self::Id(id) => tagged('i', id),
+            Self::Url(path) => tagged('u', &comparable(path)),
+            Self::Alias(path) => tagged('a', &comparable(path)),
+            Self::Title(title) => tagged('t', &Some(spelling(title)).filter(|words| words != " ")?),
+        })
     }
+}
+
+fn tagged(tag: char, text: &str) -> u64 {
+    let mut tagged = String::with_capacity(1 + text.len());
+    tagged.push(tag);
+    stable_hash(&(tagged + text))
+}
+
+#[inline(never)]
+fn comparable(path: &str) -> String {
+    Address::comparable(path).to_lowercase()
 }

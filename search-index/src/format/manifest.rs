@@ -20,11 +20,11 @@ pub const FORMAT: u32 = 1;
 pub type BlobId = u64;
 
 pub fn manifest_key(site: &SiteName) -> String {
-    format!("{site}/manifest")
+    [site.as_str(), "/manifest"].concat()
 }
 
 pub fn blob_key(site: &SiteName, blob: BlobId) -> String {
-    format!("{site}/blobs/{blob}")
+    [site.as_str(), "/blobs/", &blob.to_string()].concat()
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,7 +2,8 @@
 //!
 //! Each site has one manifest, which is rewritten, and many blobs, which never are. A blob is a
 //! segment, which indexes up to a few thousand pages, or a pack, which holds a few pages' text.
-//! Both are read in place: opening one parses next to nothing.
+//! A small segment carries its one pack inside it. Both are read in place: opening one parses next
+//! to nothing.
 
 mod bits;
 mod builder;
@@ -10,6 +11,7 @@ mod excerpt;
 mod inverted;
 mod keys;
 mod manifest;
+mod near;
 mod pairs;
 mod record;
 mod segment;
@@ -24,7 +26,7 @@ pub(crate) use self::{
     keys::Key,
     pairs::{PairFilters, WordPair},
     record::Record,
-    segment::{Entry, Facet, Name, Segment},
+    segment::{Entry, Facet, Segment, Source},
 };
 
 /// A blob has not reached this data centre yet, or is not what its manifest says.

@@ -1,7 +1,8 @@
 //! Which words are neighbours in each page of a segment, as one Bloom filter for each page.
 //!
 //! The index knows only that two words share a passage, and common words do in most pages. These
-//! filters lie in a blob of their own, which only a search for a phrase reads.
+//! filters, unless the segment is small, lie in a blob of their own, which only a search for a phrase
+//! reads.
 
 use super::{Unreadable, table::Table};
 use crate::ranking::stable_hash;
@@ -26,6 +27,11 @@ impl WordPair {
         Self::all_of(&whole.map(stable_hash).collect::<Vec<_>>()).collect()
     }
 
+    /// What a filter also has if a passage ends between the two words. Few pairs do, so each can afford two marks.
+    fn marks_of_a_cut(self) -> [Self; 2] {
+        [0x85eb_ca6b_u32, 0xc2b2_ae35].map(|factor| Self(self.0.wrapping_mul(factor).rotate_left(13)))
+    }
+
     /// Each probe's byte and bit in a filter of this length.
     fn probes(self, bytes: usize) -> impl Iterator<Item = (usize, u8)> {
         let step = self.0.wrapping_mul(0x9e37_79b1).rotate_left(15);
@@ -40,8 +46,11 @@ impl WordPair {
 pub struct PairFilters<'a>(Table<'a>);
 
 impl<'a> PairFilters<'a> {
-    pub fn filter_of(words: &[u64]) -> Vec<u8> {
+    /// `cuts` has the number of words before each passage.
+    pub fn filter_of(words: &[u64], cuts: &[usize]) -> Vec<u8> {
         let mut pairs: Vec<WordPair> = WordPair::all_of(words).collect();
+        let cut_pairs = cuts.iter().filter_map(|cut| pairs.get(cut.checked_sub(1)?));
+        pairs.extend(cut_pairs.flat_map(|pair| pair.marks_of_a_cut()).collect::<Vec<_>>());
         pairs.sort_unstable();
         pairs.dedup();
         let bytes = (pairs.len() * BITS_PER_PAIR).div_ceil(8);
@@ -65,10 +74,15 @@ impl<'a> PairFilters<'a> {
         let mut probes = pairs.iter().flat_map(|pair| pair.probes(filter.len()));
         probes.all(|(byte, bit)| filter.get(byte).is_some_and(|byte| byte & bit != 0))
     }
+
+    /// False only if no passage of the page ends between the words of any of the pairs.
+    pub fn may_cut(self, page: u32, pairs: &[WordPair]) -> bool {
+        pairs.iter().any(|pair| self.may_have(page, &pair.marks_of_a_cut()))
+    }
 }
 
 #[test]
 fn a_filter_keeps_its_bytes_in_format_1() {
-    let filter = PairFilters::filter_of(&["we", "import", "things", "from", "afar"].map(stable_hash));
+    let filter = PairFilters::filter_of(&["we", "import", "things", "from", "afar"].map(stable_hash), &[2]);
     assert_eq!(filter, [46, 185, 76]);
 }

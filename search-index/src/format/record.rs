@@ -55,8 +55,8 @@ impl<'a> Record<'a> {
     }
 
     /// A JSON object with `type`, `locale` and `fields`.
-    pub fn metadata(self) -> Result<&'a str, Unreadable> {
-        self.0.text(METADATA)
+    pub fn metadata(self) -> Result<&'a [u8], Unreadable> {
+        self.0.row(METADATA)
     }
 
     pub fn body(self) -> Result<&'a [u8], Unreadable> {
@@ -72,18 +72,27 @@ impl<'a> Record<'a> {
 
     /// The passage that introduces the page: its description or the start of its body, not its tags.
     pub fn opening(self) -> usize {
-        let is_prose = |section: &str| matches!(section.split('#').next(), Some("description" | FieldName::BODY));
+        let is_prose = |section: &[u8]| {
+            let field = section.split(|byte| *byte == b'#').next().unwrap_or_default();
+            field == b"description" || field == FieldName::BODY.as_bytes()
+        };
         let mut sections = (0..).map_while(|passage| self.section_of(passage).ok());
         sections.position(is_prose).unwrap_or_else(|| usize::from(self.section_of(1).is_ok()))
     }
 
-    pub fn section_of(self, passage: usize) -> Result<&'a str, Unreadable> {
-        self.0.table(SECTION_NAMES)?.text(take_number(&mut self.0.row(PASSAGES + passage)?)?)
+    pub fn section_of(self, passage: usize) -> Result<&'a [u8], Unreadable> {
+        self.0.table(SECTION_NAMES)?.row(take_number(&mut self.0.row(PASSAGES + passage)?)?)
     }
 
     pub fn passage(self, passage: usize) -> Result<String, Unreadable> {
+        let mut text = Vec::with_capacity(384);
+        self.append_passage(passage, &mut text)?;
+        String::from_utf8(text).map_err(|_| Unreadable)
+    }
+
+    pub fn append_passage(self, passage: usize, text: &mut Vec<u8>) -> Result<(), Unreadable> {
         let mut row = self.0.row(PASSAGES + passage)?;
         take_number(&mut row)?;
-        excerpt::read(row, self.body()?)
+        excerpt::read(row, self.body()?, text)
     }
 }

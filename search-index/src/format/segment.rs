@@ -23,12 +23,16 @@ enum Row {
     Keys,
     Dictionary,
     Lists,
+    /// Both are empty unless the segment is small.
+    CarriedPack,
+    CarriedPairFilters,
 }
 
 pub struct Parts {
     pub packs: Vec<U64>,
-    /// The blob of its pair filters. A small segment has none.
     pub pair_filters: Option<U64>,
+    /// Its one pack and its pair filters, in place of those blobs.
+    pub carried: [Vec<u8>; 2],
     pub facets: Vec<Facet>,
     pub entries: Vec<Entry>,
     pub signatures: Vec<Signature>,
@@ -36,6 +40,19 @@ pub struct Parts {
     pub names: Vec<String>,
     pub keys: Vec<Filed>,
     pub index: [Vec<u8>; 2],
+}
+
+/// Where a pack is, or a segment's pair filters.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Carried(&'a [u8]),
+    Blob(BlobId),
+}
+
+impl Source<'_> {
+    pub fn blob(self) -> Option<BlobId> {
+        if let Self::Blob(blob) = self { Some(blob) } else { None }
+    }
 }
 
 /// What a search can filter by.
@@ -100,6 +117,8 @@ impl Segment {
             parts.keys.as_bytes(),
             &parts.index[0],
             &parts.index[1],
+            &parts.carried[0],
+            &parts.carried[1],
         ])
     }
 
@@ -128,8 +147,20 @@ impl Segment {
         Inverted::read(self.row(Row::Dictionary), self.row(Row::Lists))
     }
 
-    pub fn pair_filters(&self) -> Option<BlobId> {
-        self.list::<U64>(Row::PairFilters).first().map(|blob| blob.get())
+    fn source(&self, blobs: Row, index: u16, carried: Row) -> Option<Source<'_>> {
+        match self.list::<U64>(blobs).get(usize::from(index)) {
+            Some(blob) => Some(Source::Blob(blob.get())),
+            None => Some(self.row(carried)).filter(|bytes| !bytes.is_empty()).map(Source::Carried),
+        }
+    }
+
+    pub fn pair_filters(&self) -> Option<Source<'_>> {
+        self.source(Row::PairFilters, 0, Row::CarriedPairFilters)
+    }
+
+    /// Those of its packs and its pair filters.
+    pub fn blobs(&self) -> impl Iterator<Item = BlobId> {
+        self.list::<U64>(Row::Packs).iter().chain(self.list(Row::PairFilters)).map(|blob| blob.get())
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -145,8 +176,15 @@ impl Segment {
     }
 
     pub fn name(&self, page: u32) -> Result<Name<'_>, Unreadable> {
+        let [id, url, title] = self.name_in_bytes(page)?;
+        let text = |bytes| str::from_utf8(bytes).map_err(|_| Unreadable);
+        Ok(Name { id: text(id)?, url: text(url)?, title: text(title)? })
+    }
+
+    /// The id, URL and title, for a reply: checking that they are UTF-8 would take as long as writing them.
+    pub fn name_in_bytes(&self, page: u32) -> Result<[&[u8]; 3], Unreadable> {
         let (names, first) = (Table::read(self.row(Row::Names))?, 3 * page as usize);
-        Ok(Name { id: names.text(first)?, url: names.text(first + 1)?, title: names.text(first + 2)? })
+        Ok([names.row(first)?, names.row(first + 1)?, names.row(first + 2)?])
     }
 
     /// For each facet, its pages in the order of their URLs. They are sorted when they are first listed.
@@ -169,10 +207,10 @@ impl Segment {
     }
 
     /// The pack that has the page's record, and its place there.
-    pub fn record_place(&self, page: u32) -> Result<(BlobId, usize), Unreadable> {
+    pub fn record_place(&self, page: u32) -> Result<(Source<'_>, usize), Unreadable> {
         let entry = self.entry(page)?;
-        let pack = self.list::<U64>(Row::Packs).get(usize::from(entry.pack.get())).ok_or(Unreadable)?;
-        Ok((pack.get(), entry.slot.get().into()))
+        let pack = self.source(Row::Packs, entry.pack.get(), Row::CarriedPack).ok_or(Unreadable)?;
+        Ok((pack, entry.slot.get().into()))
     }
 
     /// The pages that are filed under a key's hash, in order.

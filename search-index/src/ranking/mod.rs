@@ -77,18 +77,25 @@ pub struct Candidate {
     pub has_exact_title: bool,
 }
 
+/// The best first, and of equals the earliest. For a few dozen, a sort is no faster and much more to compile.
+fn insert_in_order(sorted: &mut Vec<Candidate>, candidate: Candidate) {
+    sorted.insert(sorted.partition_point(|better| better.score >= candidate.score), candidate);
+}
+
 impl Snapshot<'_> {
     pub fn segment(&self, place: Place) -> &Segment {
         &self.segments[place.segment]
     }
 
     pub fn is_live(&self, place: Place) -> bool {
-        let is_withdrawn = |withdrawn: &BTreeMap<ItemId, u64>| {
-            let since = self.segment(place).name(place.page).map(|name| withdrawn.get(name.id));
-            since.map_or(true, |since| since.is_some_and(|since| *since > self.generation.serial))
-        };
         self.generation.segments[place.segment].tombstones.binary_search(&place.page).is_err()
-            && !self.withdrawn.is_some_and(is_withdrawn)
+            && !self.withdrawn.is_some_and(|withdrawn| self.is_among(withdrawn, place))
+    }
+
+    #[inline(never)]
+    fn is_among(&self, withdrawn: &BTreeMap<ItemId, u64>, place: Place) -> bool {
+        let since = self.segment(place).name(place.page).map(|name| withdrawn.get(name.id));
+        since.map_or(true, |since| since.is_some_and(|since| *since > self.generation.serial))
     }
 
     pub fn find(&self, key: Key) -> Vec<Place> {
@@ -197,7 +204,7 @@ impl<'a> Matcher<'a> {
             let rival = best.iter().position(|rival| rival.group == candidate.group);
             if rival.is_none_or(|rival| best[rival].score < candidate.score) {
                 rival.map(|rival| best.remove(rival));
-                best.insert(best.partition_point(|better| better.score >= candidate.score), candidate);
+                insert_in_order(&mut best, candidate);
                 best.truncate(capacity);
             }
             best.get(capacity - 1).map_or(0.0, |last| last.score)
@@ -275,6 +282,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// For each page of a segment, whether it has all these words in postings that count.
+    #[inline(never)]
     fn have_all(&self, segment: usize, words: u64, counts: fn(&Posting) -> bool) -> impl Iterator<Item = bool> {
         let mut found = vec![0_u64; self.snapshot.segments[segment].lengths.len()];
         for list in self.lists.iter().filter(|list| list.segment == segment) {

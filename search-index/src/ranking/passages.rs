@@ -1,6 +1,6 @@
 //! Finds where in a page the query's words are, from the index alone.
 
-use super::{Candidate, Matcher};
+use super::{Candidate, Matcher, Place};
 use crate::{format::Unreadable, text::most_passages_spanned};
 
 /// What a word adds to a passage when it occurs there again. A heading's words always do.
@@ -25,8 +25,10 @@ impl Matcher<'_> {
             pages.push(vec![Coverage::default(); passages as usize]);
         }
         // Postings can only be read forwards.
-        let mut order: Vec<_> = candidates.iter().map(|candidate| candidate.place).zip(0..).collect();
-        order.sort_unstable();
+        let mut order = Vec::<(Place, usize)>::with_capacity(candidates.len());
+        for (number, Candidate { place, .. }) in candidates.iter().enumerate() {
+            order.insert(order.partition_point(|(earlier, _)| earlier < place), (*place, number));
+        }
         let mut positions = Vec::new();
         for run in order.chunk_by(|(a, _), (b, _)| a.segment == b.segment) {
             let segment = run[0].0.segment;
@@ -51,10 +53,11 @@ impl Matcher<'_> {
         Ok(())
     }
 
-    /// The passages where a phrase could start, the best first. It may run on into the next ones.
-    pub fn phrase_starts(&self, phrase: usize, passages: &[Coverage]) -> Vec<usize> {
+    /// The passages where a phrase could start, the best first.
+    pub fn phrase_starts(&self, phrase: usize, passages: &[Coverage], may_run_on: bool) -> Vec<usize> {
         let needed = self.words_where(|word| word.is_required_by(1 << phrase));
-        let span = self.query.phrases.get(phrase).map_or(0, |phrase| most_passages_spanned(phrase));
+        let span =
+            self.query.phrases.get(phrase).filter(|_| may_run_on).map_or(1, |phrase| most_passages_spanned(phrase));
         let could_start = |&at: &usize| {
             let within_reach = passages[at..].iter().take(span).fold(0, |words, passage| words | passage.words);
             (needed == 0 || passages[at].words & needed != 0) && within_reach & needed == needed
@@ -68,11 +71,13 @@ impl Matcher<'_> {
     /// The passage to show. There is none if the title has all that the page has of the query.
     pub fn best_passage(&self, page: &Candidate, passages: &[Coverage]) -> Option<usize> {
         let in_title = passages.first().map_or(0, |title| title.words);
-        let says_no_more = |passage: &Coverage| passage.words & !in_title == 0;
-        if page.has_exact_title || passages.iter().all(says_no_more) {
-            return None;
+        let (mut best, mut most, mut words) = (None, f32::MIN, 0);
+        for (at, passage) in passages.iter().enumerate().skip(1) {
+            words |= passage.words;
+            if passage.merit > most {
+                (best, most) = (Some(at), passage.merit);
+            }
         }
-        let after_title = passages.iter().enumerate().skip(1);
-        after_title.reduce(|best, next| if next.1.merit > best.1.merit { next } else { best }).map(|(at, _)| at)
+        best.filter(|_| !page.has_exact_title && words & !in_title != 0)
     }
 }

@@ -6,7 +6,7 @@
 use siphasher::sip::SipHasher13;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned, little_endian::U32};
 
-use super::{Candidate, Snapshot};
+use super::{Candidate, Snapshot, insert_in_order};
 use crate::format::Unreadable;
 
 /// Always this many, so that each page of results comes from one order.
@@ -39,9 +39,14 @@ impl Signature {
         signature
     }
 
-    fn terms(&self) -> impl Iterator<Item = (u32, f32)> {
-        self.0.iter().map(|term| (term.get() >> 8, f32::from(term.get() as u8) * (1.0 / 255.0)))
+    /// Each one's hash, and its weight in 255ths.
+    fn terms(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.0.iter().map(|term| (term.get() >> 8, term.get() & 0xff))
     }
+}
+
+fn share(weight: u32) -> f32 {
+    weight as i32 as f32 * (1.0 / 255.0)
 }
 
 /// The same on every platform and in every release, since it is stored.
@@ -59,20 +64,24 @@ pub fn rerank(snapshot: &Snapshot, best: &mut [Candidate]) -> Result<(), Unreada
         for (hash, weight) in signature(exemplar)?.terms() {
             let (holder, sum) = &mut centroid[hash as usize % SLOTS];
             if *holder == hash || *sum == 0.0 {
-                (*holder, *sum) = (hash, *sum + trust * weight);
+                (*holder, *sum) = (hash, *sum + trust * share(weight));
             }
         }
         total += trust;
     }
-    let reranked = best.len().min(RERANKED);
-    for (rank, candidate) in best[..reranked].iter_mut().enumerate() {
+    let mut reranked = Vec::with_capacity(RERANKED);
+    for (rank, candidate) in best.iter().take(RERANKED).enumerate() {
         let discount = if rank < EXEMPLARS { (1.0 - OWN_SHARE) * trust(candidate) } else { 0.0 };
-        let shared = |(hash, weight): (u32, f32)| match centroid[hash as usize % SLOTS] {
-            (holder, sum) if holder == hash => weight * (sum - discount * weight),
-            _ => 0.0,
-        };
-        candidate.score += WEIGHT * top / total * signature(candidate)?.terms().map(shared).sum::<f32>();
+        let mut likeness = 0.0;
+        for (hash, weight) in signature(candidate)?.terms() {
+            let (holder, sum) = centroid[hash as usize % SLOTS];
+            // A branch here would be mispredicted for every other term.
+            let weight = share(weight * u32::from(holder == hash));
+            likeness += weight * (sum - discount * weight);
+        }
+        let score = candidate.score + WEIGHT * top / total * likeness;
+        insert_in_order(&mut reranked, Candidate { score, ..*candidate });
     }
-    best[..reranked].sort_by(|a, b| b.score.total_cmp(&a.score));
+    best[..reranked.len()].copy_from_slice(&reranked);
     Ok(())
 }

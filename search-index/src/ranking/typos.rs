@@ -1,8 +1,6 @@
 //! Finds the term that was meant by a word which none of the searched pages has.
 
-use std::{collections::BTreeSet, sync::LazyLock};
-
-use levenshtein_automata::LevenshteinAutomatonBuilder;
+use std::collections::BTreeSet;
 
 use super::{List, Matcher};
 use crate::{
@@ -44,6 +42,7 @@ impl Matcher<'_> {
     /// The most common of the near terms. Or else, as a typo in an ending keeps the stemmer from
     /// removing it, the longest term that is the word less a mistyped ending. Pages in the query's
     /// language come first.
+    #[inline(never)]
     pub(super) fn correct(&self, word: &Word) -> Option<String> {
         let near = self.near_terms(word);
         let shortest = SHORTEST_LETTERS.max(word.token.chars().count() * 3 / 5);
@@ -120,10 +119,11 @@ impl Matcher<'_> {
 
     /// Only terms with the same first letter.
     fn one_edit_from(&self, typed: &str) -> Vec<String> {
-        static ONE_EDIT: LazyLock<LevenshteinAutomatonBuilder> =
-            LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
-        let automaton = ONE_EDIT.build_dfa(typed);
-        self.indexes.iter().flat_map(|index| index.terms(typed.as_bytes()[0], &automaton)).collect()
+        let mut terms = Vec::new();
+        self.indexes.iter().for_each(|index| index.add_terms_near(typed, &mut terms));
+        terms.sort_unstable();
+        terms.dedup();
+        terms
     }
 
     fn pages_with(&self, term: &str, is_counted: &dyn Fn(&Facet) -> bool) -> usize {

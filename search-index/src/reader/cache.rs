@@ -6,12 +6,12 @@ use std::{
 };
 
 use lru::LruCache;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use shared::ids::SiteName;
 
 use super::turns::Turns;
 use crate::{
-    format::{BlobId, Manifest, Segment},
+    format::{BlobId, Generation, Manifest, Segment, SegmentRef},
     plugin::PluginRecord,
     text::Analyzer,
 };
@@ -23,10 +23,19 @@ pub struct Cache {
     /// Never evicted, or an older manifest could bring an unpublished page back. Only a site that
     /// exists gets here, at a few dozen bytes.
     sites: RefCell<FxHashMap<SiteName, Seen>>,
-    /// Manifests and segments, which every search needs. No pack displaces them.
-    indexes: RefCell<Kept>,
-    packs: RefCell<Kept>,
+    tiers: RefCell<[Kept; 3]>,
     pub(super) turns: Turns,
+}
+
+/// Nothing displaces what is in an earlier tier.
+#[derive(Clone, Copy)]
+pub(super) enum Tier {
+    /// Manifests and segments, which every search needs.
+    Indexes,
+    /// A search for a phrase needs all of a site's.
+    PairFilters,
+    /// And plugins' records.
+    Packs,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +55,7 @@ pub(super) enum Cached {
     Manifest(Rc<Edition>),
     Segment(Rc<Segment>),
     Pack(Rc<Vec<u8>>),
-    /// A plugin's. They share the packs' room.
+    /// A plugin's.
     Records(Rc<Vec<PluginRecord>>),
 }
 
@@ -62,12 +71,12 @@ struct Kept {
 }
 
 impl Kept {
-    fn new() -> RefCell<Self> {
-        RefCell::new(Self { values: LruCache::unbounded_with_hasher(FxBuildHasher), bytes: 0 })
+    fn new() -> Self {
+        Self { values: LruCache::unbounded_with_hasher(FxBuildHasher), bytes: 0 }
     }
 
-    fn get(&mut self, slot: Slot) -> Option<Cached> {
-        self.values.get(&slot).map(|(value, _)| value.clone())
+    fn peek(&self, site: usize, blob: BlobId) -> Option<&Cached> {
+        self.values.peek(&(site, Some(blob))).map(|(value, _)| value)
     }
 
     fn put(&mut self, slot: Slot, value: Cached, bytes: usize) {
@@ -84,8 +93,13 @@ impl Kept {
         self.values.iter().rev().map(|(slot, _)| *slot)
     }
 
-    fn oldest_but(&self, spared: Option<Slot>) -> Option<Slot> {
-        self.slots().find(|slot| Some(*slot) != spared)
+    #[inline(never)]
+    fn shrink_to(&mut self, bytes: usize) {
+        while self.bytes > bytes
+            && let Some((_, (_, removed))) = self.values.pop_lru()
+        {
+            self.bytes -= removed;
+        }
     }
 }
 
@@ -94,18 +108,17 @@ impl Cache {
         Self {
             usual_capacity: capacity_bytes,
             large_site: Cell::default(),
-            sites: RefCell::default(),
-            indexes: Kept::new(),
-            packs: Kept::new(),
+            sites: FxHashMap::with_capacity_and_hasher(1, FxBuildHasher).into(),
+            tiers: [Kept::new(), Kept::new(), Kept::new()].into(),
             turns: Turns::default(),
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.indexes.borrow().bytes + self.packs.borrow().bytes
+        self.tiers.borrow().iter().map(|tier| tier.bytes).sum()
     }
 
-    /// What indexes always leave to packs.
+    /// What the other tiers always leave to packs.
     fn pack_reserve(&self) -> usize {
         self.usual_capacity / 16
     }
@@ -115,13 +128,15 @@ impl Cache {
         (self.usual_capacity - self.pack_reserve()).saturating_add(stretch)
     }
 
-    /// Every search needs all of a site's segments, so the cache stretches to hold them and a few
-    /// packs. Returns false if that would take more than one and a half times its usual size.
+    /// Every search needs all of a site's segments, so the cache stretches to hold them, their pair
+    /// filters and a few packs. Returns false if the segments alone do not fit one and a half times
+    /// its usual size.
     pub(super) fn make_room_for(&self, site: usize, segment_bytes: usize) -> bool {
         if segment_bytes > self.index_capacity(true) {
             return false;
         }
-        if segment_bytes > self.index_capacity(false) {
+        // The filters are about a third of their segments' size.
+        if segment_bytes.saturating_add(segment_bytes / 2) > self.index_capacity(false) {
             self.large_site.set(Some(site));
         } else if self.large_site.get() == Some(site) {
             self.large_site.set(None);
@@ -142,33 +157,28 @@ impl Cache {
         *seen
     }
 
-    pub(super) fn get(&self, slot: Slot) -> Option<Cached> {
-        self.packs.borrow_mut().get(slot).or_else(|| self.indexes.borrow_mut().get(slot))
+    pub(super) fn get(&self, tier: Tier, slot: Slot) -> Option<Cached> {
+        self.tiers.borrow_mut()[tier as usize].values.get(&slot).map(|(value, _)| value.clone())
     }
 
-    pub(super) fn put(&self, slot: Slot, value: Cached, bytes: usize) {
-        let (indexes, packs) = (&mut *self.indexes.borrow_mut(), &mut *self.packs.borrow_mut());
-        if let Cached::Manifest(edition) = &value {
-            forget_unlisted_segments(indexes, slot.0, &edition.manifest);
-        }
-        if matches!(value, Cached::Pack(_) | Cached::Records(_)) {
-            packs.put(slot, value, bytes);
-        } else {
-            indexes.put(slot, value, bytes);
+    pub(super) fn put(&self, tier: Tier, slot: Slot, value: Cached, bytes: usize) {
+        let tiers = &mut *self.tiers.borrow_mut();
+        tiers[tier as usize].put(slot, value, bytes);
+        let [indexes, filters, packs] = tiers;
+        if matches!(tier, Tier::Indexes) && indexes.bytes > self.index_capacity(self.large_site.get().is_some()) {
             self.evict_indexes(indexes, slot.0);
         }
-        let reserve = if self.large_site.get().is_some() { self.pack_reserve() } else { 0 };
-        while packs.bytes > self.usual_capacity.saturating_sub(indexes.bytes).max(reserve)
-            && let Some(oldest) = packs.oldest_but(None)
-        {
-            packs.remove(oldest);
-        }
+        let is_stretched = self.large_site.get().is_some();
+        filters.shrink_to(self.index_capacity(is_stretched).saturating_sub(indexes.bytes));
+        let reserve = if is_stretched { self.pack_reserve() } else { 0 };
+        packs.shrink_to(self.usual_capacity.saturating_sub(indexes.bytes + filters.bytes).max(reserve));
     }
 
     /// The site that is being read loses neither its manifest, nor a segment for the manifest's sake.
+    #[inline(never)]
     fn evict_indexes(&self, indexes: &mut Kept, site: usize) {
         let manifest_bytes = indexes.values.peek(&(site, None)).map_or(0, |(_, bytes)| *bytes);
-        while let Some(oldest @ (owner, blob)) = indexes.oldest_but(Some((site, None))) {
+        while let Some(oldest @ (owner, blob)) = { indexes.slots().find(|slot| *slot != (site, None)) } {
             let counted = indexes.bytes - if owner == site { manifest_bytes } else { 0 };
             if counted <= self.index_capacity(self.large_site.get().is_some()) {
                 break;
@@ -180,13 +190,30 @@ impl Cache {
             }
         }
     }
-}
 
-/// Segments that nothing will ask for again would keep the packs' room for good.
-fn forget_unlisted_segments(indexes: &mut Kept, site: usize, manifest: &Manifest) {
-    let listed = manifest.generations.iter().flat_map(|generation| &generation.segments);
-    let is_unlisted = |blob| listed.clone().all(|segment| segment.blob != blob);
-    let unlisted: Vec<Slot> =
-        indexes.slots().filter(|(owner, blob)| *owner == site && blob.is_some_and(is_unlisted)).collect();
-    unlisted.into_iter().for_each(|slot| indexes.remove(slot));
+    /// Keeps of a site only what its newest generation names, and the one generation that is cheapest
+    /// to serve until the newest can be read. The rest would fill the cache, and wasm memory never shrinks.
+    #[inline(never)]
+    pub(super) fn forget_superseded(&self, site: usize, manifest: &Manifest) {
+        let tiers = &mut *self.tiers.borrow_mut();
+        let cached = |listed: &SegmentRef| tiers[Tier::Indexes as usize].peek(site, listed.blob);
+        let bytes_to_read = |generation: &&Generation| {
+            let missing = generation.segments.iter().filter(|listed| cached(listed).is_none());
+            missing.map(|listed| listed.bytes).fold(0, usize::saturating_add)
+        };
+        let generations = [manifest.generations.first(), manifest.generations.iter().min_by_key(bytes_to_read)];
+        let mut needed = FxHashSet::default();
+        for listed in generations.into_iter().flatten().flat_map(|generation| &generation.segments) {
+            if let Some(Cached::Segment(segment)) = cached(listed) {
+                needed.extend(segment.blobs().chain([listed.blob]));
+            }
+        }
+        let has_records = |blob: &BlobId| tiers[Tier::Packs as usize].peek(site, *blob).is_some();
+        needed.extend(manifest.plugins.iter().filter_map(|listing| listing.blobs.iter().copied().find(has_records)));
+        for tier in tiers {
+            let is_superseded =
+                |(owner, blob): &Slot| *owner == site && blob.is_some_and(|blob| !needed.contains(&blob));
+            tier.slots().filter(is_superseded).collect::<Vec<_>>().into_iter().for_each(|slot| tier.remove(slot));
+        }
+    }
 }

@@ -9,30 +9,34 @@ use shared::{
     ids::FieldName, json::Object, limits::RESULT_PAGE_BYTES, paging, reading::Fetch, refusal::Refusal, refuse,
 };
 
-use super::{Miss, Site, Store, View};
+use super::{Miss, PACKS, Site, Store, View};
 use crate::{
-    format::{Key, Name, Record, Unreadable},
+    format::{Key, Record, Unreadable},
     ranking::Place,
 };
 
 /// What is left of a tool's result beside a full part of the text.
 const MOST_METADATA_BYTES: usize = 24 * 1024;
 
-/// A page or a section, borrowed from its blobs.
+/// A page or a section, borrowed from its blobs. Checking that it is still UTF-8 would take as long as escaping it.
 pub struct Content<'a> {
-    pub title: &'a str,
-    /// Checking that this is still UTF-8 would take as long as escaping it.
+    id: &'a [u8],
+    title: &'a [u8],
     text: &'a [u8],
-    id: &'a str,
-    url: &'a str,
-    metadata: &'a str,
-    /// Names the pack, which changes whenever the page does.
+    url: &'a [u8],
+    metadata: &'a [u8],
+    /// Names the text's blob, which changes whenever the page does.
     stamp: u64,
 }
 
 impl Content<'_> {
+    pub fn title(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.title)
+    }
+
     pub fn markdown(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.text)
+        // The lossy check is several times slower.
+        str::from_utf8(self.text).map_or_else(|_| String::from_utf8_lossy(self.text), Cow::Borrowed)
     }
 
     /// The JSON of a [`shared::reading::Fetched`] with all of the text.
@@ -40,13 +44,20 @@ impl Content<'_> {
         self.json_with(self.text, None)
     }
 
+    #[inline(never)]
+    fn part_in_json(&self, cursor: Option<&str>) -> Result<Vec<u8>, Refusal> {
+        let markdown = self.markdown();
+        let (text, next_cursor) = paging::part(&markdown, &self.stamp.to_string(), cursor)?;
+        Ok(self.json_with(text.as_bytes(), next_cursor.as_deref()))
+    }
+
     fn json_with(&self, text: &[u8], next_cursor: Option<&str>) -> Vec<u8> {
         let mut json = Vec::with_capacity(text.len() + text.len() / 8 + self.metadata.len() + 4096);
         Object::open(&mut json)
-            .text("id", self.id)
-            .text("title", self.title)
+            .utf8("id", self.id)
+            .utf8("title", self.title)
             .utf8("text", text)
-            .text("url", self.url)
+            .utf8("url", self.url)
             .raw("metadata", self.metadata)
             .optional_text("next_cursor", next_cursor);
         json
@@ -59,16 +70,14 @@ impl<S: Store> Site<'_, S> {
         let page = |mut content: Content| {
             if content.metadata.len() > MOST_METADATA_BYTES {
                 content.metadata =
-                    r#"{"note":"The fields are too long to send here. Fetch each with its name as `section`"}"#;
+                    br#"{"note":"The fields are too long to send here. Fetch each with its name as `section`"}"#;
             }
             // Most pages fit whole, and writing one is the quickest way to tell.
             let whole = (fetch.cursor.is_none() && content.text.len() <= RESULT_PAGE_BYTES).then(|| content.to_json());
             if let Some(whole) = whole.filter(|whole| whole.len() <= RESULT_PAGE_BYTES) {
                 return Ok(whole);
             }
-            let markdown = content.markdown();
-            let (text, next_cursor) = paging::part(&markdown, &content.stamp.to_string(), fetch.cursor.as_deref())?;
-            Ok(content.json_with(text.as_bytes(), next_cursor.as_deref()))
+            content.part_in_json(fetch.cursor.as_deref())
         };
         self.with_content(&fetch.id, fetch.section.as_deref(), page).await?
     }
@@ -80,18 +89,21 @@ impl<S: Store> Site<'_, S> {
         section: Option<&str>,
         read: impl Fn(Content) -> T,
     ) -> Result<T, Refusal> {
-        let (reference, fragment) = reference.trim().split_once('#').unwrap_or((reference.trim(), ""));
         self.read(async |view| {
-            let place = view.resolve(reference)?;
-            let stored = view.records([place].into_iter()).await?;
-            let (segment, record) = (view.snapshot.segment(place), stored.first().ok_or(Unreadable)?.record()?);
+            let by_id = view.snapshot.find(Key::Id(reference)).first().map(|place| (*place, ""));
+            let (place, fragment) = by_id.map_or_else(|| view.resolve(reference), Ok)?;
+            let segment = view.snapshot.segment(place);
+            let (source, slot) = segment.record_place(place.page)?;
+            let pack = view.pack(source, PACKS).await?;
+            let record = Record::read(pack.bytes(), slot)?;
             let text = match section {
                 Some(section) => section_text(record, section)?,
                 // A link to something other than a heading still leads to the page.
                 None if !fragment.is_empty() => under_heading(record, fragment)?.unwrap_or(record.body()?).into(),
                 None => record.body()?.into(),
             };
-            let (Name { id, url, title }, (stamp, _)) = (segment.name(place.page)?, segment.record_place(place.page)?);
+            let [id, url, title] = segment.name_in_bytes(place.page)?;
+            let stamp = source.blob().unwrap_or(view.snapshot.generation.segments[place.segment].blob);
             Ok(read(Content { id, title, text: &text, url, metadata: record.metadata()?, stamp }))
         })
         .await
@@ -99,9 +111,12 @@ impl<S: Store> Site<'_, S> {
 }
 
 impl<S> View<'_, S> {
-    fn resolve(&self, reference: &str) -> Result<Place, Miss> {
+    /// The page, and what follows `#`.
+    #[inline(never)]
+    fn resolve<'r>(&self, reference: &'r str) -> Result<(Place, &'r str), Miss> {
+        let (reference, fragment) = reference.trim().split_once('#').unwrap_or((reference.trim(), ""));
         if let Some(place) = self.snapshot.find(Key::Id(reference)).first() {
-            return Ok(*place);
+            return Ok((*place, fragment));
         }
         let paths = paths_on_site(reference, self.edition.manifest.site.url.as_deref());
         for key in
@@ -113,7 +128,7 @@ impl<S> View<'_, S> {
                 self.snapshot.segment(**place).name(place.page).is_ok_and(|name| name.url.ends_with(reference))
             };
             if let Some(place) = places.iter().find(is_exact).or(places.first()) {
-                return Ok(*place);
+                return Ok((*place, fragment));
             }
         }
         refuse!(NotFound, "no published page has that id or URL. Find one with search or list_pages")
@@ -140,6 +155,7 @@ fn paths_on_site<'a>(reference: &'a str, site_url: Option<&str>) -> [Option<&'a 
     [below_base, Some(path)]
 }
 
+#[inline(never)]
 fn section_text<'a>(record: Record<'a>, section: &str) -> Result<Cow<'a, [u8]>, Miss> {
     let (field, anchor) = section.split_once('#').unwrap_or((section, ""));
     let text = match field {
@@ -147,7 +163,7 @@ fn section_text<'a>(record: Record<'a>, section: &str) -> Result<Cow<'a, [u8]>, 
         FieldName::BODY | "" => under_heading(record, anchor)?.map(Cow::from),
         FieldName::TITLE => Some(record.passage(0)?.into_bytes().into()),
         _ => {
-            let metadata: Value = serde_json::from_str(record.metadata()?).map_err(|_| Unreadable)?;
+            let metadata: Value = serde_json::from_slice(record.metadata()?).map_err(|_| Unreadable)?;
             metadata["fields"]
                 .get(field)
                 .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned).into_bytes().into())

@@ -25,11 +25,11 @@ pub use self::{
     search::PublicResults,
 };
 use self::{
-    cache::{Cached, Edition},
+    cache::{Cached, Edition, Tier},
     turns::Turn,
 };
 use crate::{
-    format::{BlobId, Generation, Manifest, Record, Segment, Unreadable, blob_key, manifest_key},
+    format::{BlobId, Generation, Manifest, Record, Segment, Source, Unreadable, blob_key, manifest_key},
     ranking::{Place, Snapshot},
     text::Analyzer,
 };
@@ -64,6 +64,7 @@ pub struct Site<'a, S> {
 #[derive(Clone, Copy)]
 struct Kind {
     open: fn(Vec<u8>) -> Result<Cached, Unreadable>,
+    tier: Tier,
     /// What an open blob takes in the cache.
     memory_per_byte: usize,
     /// Bounds the memory of blobs on their way in.
@@ -72,8 +73,11 @@ struct Kind {
     takes_turns: bool,
 }
 
-const SEGMENTS: Kind = Kind { open: open_segment, memory_per_byte: 1, parallel_reads: 3, takes_turns: true };
-const PACKS: Kind = Kind { open: open_pack, memory_per_byte: 1, parallel_reads: 10, takes_turns: false };
+const SEGMENTS: Kind =
+    Kind { open: open_segment, tier: Tier::Indexes, memory_per_byte: 1, parallel_reads: 3, takes_turns: true };
+const PACKS: Kind =
+    Kind { open: open_pack, tier: Tier::Packs, memory_per_byte: 1, parallel_reads: 10, takes_turns: false };
+const PAIR_FILTERS: Kind = Kind { tier: Tier::PairFilters, ..PACKS };
 
 /// Why one generation gave no answer.
 enum Miss {
@@ -104,20 +108,22 @@ impl<S: Store> Site<'_, S> {
 
     /// The site's number in the cache, and its newest manifest.
     async fn edition(&self) -> Result<(usize, Rc<Edition>), Refusal> {
-        let age = self.cache.seen(self.name).map_or(u64::MAX, |seen| self.now_ms.abs_diff(seen.checked_at_ms));
-        let is_fresh = |edition: &Edition| {
-            age < if edition.manifest.site.is_production { PRODUCTION_FRESH_MS } else { DEVELOPMENT_FRESH_MS }
-        };
-        match self.cached_edition().filter(|(_, edition)| is_fresh(edition)) {
+        match self.fresh_edition() {
             Some(fresh) => Ok(fresh),
             None => out_of_line(self.refresh()).await,
         }
     }
 
-    fn cached_edition(&self) -> Option<(usize, Rc<Edition>)> {
-        let number = self.cache.seen(self.name)?.number;
-        let Cached::Manifest(edition) = self.cache.get((number, None))? else { return None };
-        Some((number, edition))
+    fn fresh_edition(&self) -> Option<(usize, Rc<Edition>)> {
+        let seen = self.cache.seen(self.name)?;
+        let edition = self.cached_edition(seen.number)?;
+        let fresh_ms = if edition.manifest.site.is_production { PRODUCTION_FRESH_MS } else { DEVELOPMENT_FRESH_MS };
+        (self.now_ms.abs_diff(seen.checked_at_ms) < fresh_ms).then_some((seen.number, edition))
+    }
+
+    fn cached_edition(&self, number: usize) -> Option<Rc<Edition>> {
+        let Cached::Manifest(edition) = self.cache.get(Tier::Indexes, (number, None))? else { return None };
+        Some(edition)
     }
 
     /// Where KV has an older manifest than this isolate has seen, or none, the one it has seen stands.
@@ -125,7 +131,8 @@ impl<S: Store> Site<'_, S> {
         let stored = self.store.get(&manifest_key(self.name)).await;
         let bytes = stored.as_ref().ok().and_then(Option::as_deref).unwrap_or_default();
         let manifest = str::from_utf8(bytes).ok().and_then(|json| serde_json::from_str::<Manifest>(json).ok());
-        if manifest.is_none() && self.cache.seen(self.name).is_none() {
+        let earlier = self.cache.seen(self.name);
+        if manifest.is_none() && earlier.is_none() {
             if stored == Ok(None) {
                 refuse!(NotFound, "no site named {} has been published here", self.name);
             }
@@ -133,10 +140,13 @@ impl<S: Store> Site<'_, S> {
         }
         let seen = self.cache.see(self.name, manifest.as_ref().map_or(0, Manifest::serial), self.now_ms);
         let Some(manifest) = manifest.filter(|manifest| manifest.serial() == seen.serial) else {
-            return self.cached_edition().ok_or_else(unavailable);
+            return Ok((seen.number, self.cached_edition(seen.number).ok_or_else(unavailable)?));
         };
+        if earlier.is_some_and(|earlier| earlier.serial < seen.serial) {
+            self.cache.forget_superseded(seen.number, &manifest);
+        }
         let edition = Rc::new(Edition { analyzers: Analyzer::all_of(&manifest.site.locales), manifest });
-        self.cache.put((seen.number, None), Cached::Manifest(edition.clone()), bytes.len() * 2);
+        self.cache.put(Tier::Indexes, (seen.number, None), Cached::Manifest(edition.clone()), bytes.len() * 2);
         Ok((seen.number, edition))
     }
 
@@ -194,26 +204,31 @@ impl<S: Store> Site<'_, S> {
         edition: &'v Edition,
         generation: &'v Generation,
     ) -> Result<View<'v, S>, Unreadable> {
-        let ids = generation.segments.iter().map(|segment| segment.blob);
-        let blobs = self.blobs(number, ids, SEGMENTS).await?;
-        let as_segment = |blob| if let Cached::Segment(segment) = blob { Ok(segment) } else { Err(Unreadable) };
-        let segments = blobs.into_iter().map(as_segment).collect::<Result<_, _>>()?;
+        let ids: Vec<BlobId> = generation.segments.iter().map(|segment| segment.blob).collect();
+        let mut segments = Vec::with_capacity(ids.len());
+        for blob in self.blobs(number, &ids, SEGMENTS).await? {
+            let Cached::Segment(segment) = blob else { return Err(Unreadable) };
+            segments.push(segment);
+        }
         let withdrawn = (generation.serial < edition.manifest.serial()).then_some(&edition.manifest.withdrawn);
         let snapshot = Snapshot { generation, segments, withdrawn };
         Ok(View { site: self, number, edition, snapshot })
     }
 
-    async fn blobs(
-        &self,
-        number: usize,
-        ids: impl Iterator<Item = BlobId> + Clone,
-        kind: Kind,
-    ) -> Result<Vec<Cached>, Unreadable> {
-        let cached = |id| self.cache.get((number, Some(id)));
-        if let Some(all) = ids.clone().map(cached).collect() {
-            return Ok(all);
+    async fn blobs(&self, number: usize, ids: &[BlobId], kind: Kind) -> Result<Vec<Cached>, Unreadable> {
+        match self.all_cached(number, ids, kind) {
+            Some(all) => Ok(all),
+            None => out_of_line(self.load(number, ids, kind)).await,
         }
-        out_of_line(self.load(number, ids.collect(), kind)).await
+    }
+
+    #[inline(never)]
+    fn all_cached(&self, number: usize, ids: &[BlobId], kind: Kind) -> Option<Vec<Cached>> {
+        let mut all = Vec::with_capacity(ids.len());
+        for &id in ids {
+            all.push(self.cache.get(kind.tier, (number, Some(id)))?);
+        }
+        Some(all)
     }
 
     /// Waits for the turn to read these segments. There is none to take once another request has read them.
@@ -225,7 +240,7 @@ impl<S: Store> Site<'_, S> {
                 return Ok(Some(turn));
             }
             self.store.pause(POLL_MS).await;
-            if ids.iter().all(|id| self.cache.get((number, Some(*id))).is_some()) {
+            if self.all_cached(number, ids, SEGMENTS).is_some() {
                 return Ok(None);
             }
             // Rather than queue for the same miss, all who waited go on to an earlier generation.
@@ -237,13 +252,18 @@ impl<S: Store> Site<'_, S> {
         Err(Unreadable)
     }
 
-    async fn load(&self, number: usize, ids: Vec<BlobId>, kind: Kind) -> Result<Vec<Cached>, Unreadable> {
-        let cached = |id| self.cache.get((number, Some(id)));
-        let turn = if kind.takes_turns { self.turn_to_read(number, &ids).await? } else { None };
+    async fn load(&self, number: usize, ids: &[BlobId], kind: Kind) -> Result<Vec<Cached>, Unreadable> {
+        let cached = |id| self.cache.get(kind.tier, (number, Some(id)));
+        let turn = if kind.takes_turns { self.turn_to_read(number, ids).await? } else { None };
         // Holding these keeps the reads below from evicting them.
-        let mut blobs: Vec<Option<Cached>> = ids.iter().map(|id| cached(*id)).collect();
-        let missing: Vec<usize> =
-            (0..ids.len()).filter(|&at| blobs[at].is_none() && !ids[..at].contains(&ids[at])).collect();
+        let (mut held, mut missing) = (Vec::with_capacity(ids.len()), Vec::with_capacity(ids.len()));
+        for &id in ids {
+            match cached(id) {
+                Some(blob) => held.push((id, blob)),
+                None if missing.contains(&id) => {}
+                None => missing.push(id),
+            }
+        }
         let read = async |id| {
             let bytes = self.store.get(&blob_key(self.name, id)).await.ok().flatten().ok_or(Unreadable)?;
             // Another request may have read it meanwhile, and one copy is enough.
@@ -251,17 +271,20 @@ impl<S: Store> Site<'_, S> {
         };
         for group in missing.chunks(kind.parallel_reads) {
             turn.iter().for_each(|turn| turn.renew(self.store.now_ms()));
-            for (&at, blob) in group.iter().zip(join_all(group.iter().map(|&at| read(ids[at]))).await) {
-                blobs[at] = Some(blob.inspect_err(|_| turn.iter().for_each(|turn| turn.fail(ids[at])))?);
+            for (&id, blob) in group.iter().zip(join_all(group.iter().map(|&id| read(id))).await) {
+                held.push((id, blob.inspect_err(|_| turn.iter().for_each(|turn| turn.fail(id)))?));
             }
         }
-        let first_with = |id: &BlobId| blobs[ids.iter().position(|other| other == id)?].clone();
-        ids.iter().map(|id| first_with(id).ok_or(Unreadable)).collect()
+        let mut blobs = Vec::with_capacity(ids.len());
+        for id in ids {
+            blobs.push(held.iter().find(|(known, _)| known == id).ok_or(Unreadable)?.1.clone());
+        }
+        Ok(blobs)
     }
 
     fn keep(&self, number: usize, id: BlobId, bytes: Vec<u8>, kind: Kind) -> Result<Cached, Unreadable> {
         let (length, blob) = (bytes.len(), (kind.open)(bytes)?);
-        self.cache.put((number, Some(id)), blob.clone(), length * kind.memory_per_byte);
+        self.cache.put(kind.tier, (number, Some(id)), blob.clone(), length * kind.memory_per_byte);
         Ok(blob)
     }
 }
@@ -274,35 +297,63 @@ struct View<'a, S> {
     snapshot: Snapshot<'a>,
 }
 
+/// A pack, held for as long as it is read.
+enum Pack<'a> {
+    Carried(&'a [u8]),
+    Cached(Rc<Vec<u8>>),
+}
+
+impl<'a> Pack<'a> {
+    /// `blobs` has it next, unless it is carried.
+    fn from(source: Source<'a>, blobs: &mut impl Iterator<Item = Cached>) -> Result<Self, Unreadable> {
+        match source {
+            Source::Carried(bytes) => Ok(Self::Carried(bytes)),
+            Source::Blob(_) => match blobs.next() {
+                Some(Cached::Pack(pack)) => Ok(Self::Cached(pack)),
+                _ => Err(Unreadable),
+            },
+        }
+    }
+
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Carried(bytes) => bytes,
+            Self::Cached(pack) => pack,
+        }
+    }
+}
+
 /// A record, and the pack that it borrows from.
-struct Stored {
-    pack: Rc<Vec<u8>>,
+struct Stored<'a> {
+    pack: Pack<'a>,
     slot: usize,
 }
 
-impl Stored {
+impl Stored<'_> {
     fn record(&self) -> Result<Record<'_>, Unreadable> {
-        Record::read(&self.pack, self.slot)
+        Record::read(self.pack.bytes(), self.slot)
     }
 }
 
 impl<S: Store> View<'_, S> {
-    async fn pack(&self, id: BlobId) -> Result<Rc<Vec<u8>>, Unreadable> {
-        self.site.blobs(self.number, [id].into_iter(), PACKS).await?.pop().ok_or(Unreadable).and_then(as_pack)
+    async fn pack<'s>(&self, source: Source<'s>, kind: Kind) -> Result<Pack<'s>, Unreadable> {
+        Pack::from(source, &mut self.site.blobs(self.number, source.blob().as_slice(), kind).await?.into_iter())
     }
 
-    async fn records(&self, places: impl Iterator<Item = Place>) -> Result<Vec<Stored>, Unreadable> {
-        let places =
-            places.map(|place| self.snapshot.segment(place).record_place(place.page)).collect::<Result<Vec<_>, _>>()?;
-        let ids = places.iter().map(|(pack, _)| *pack);
-        let packs = self.site.blobs(self.number, ids, PACKS).await?;
-        let stored = |(blob, (_, slot))| Ok(Stored { pack: as_pack(blob)?, slot });
-        packs.into_iter().zip(places).map(stored).collect()
+    async fn records(&self, places: impl Iterator<Item = Place>) -> Result<Vec<Stored<'_>>, Unreadable> {
+        let (mut sources, mut ids) = (Vec::with_capacity(places.size_hint().0), Vec::new());
+        for place in places {
+            let (source, slot) = self.snapshot.segment(place).record_place(place.page)?;
+            sources.push((source, slot));
+            ids.extend_from_slice(source.blob().as_slice());
+        }
+        let mut blobs = self.site.blobs(self.number, &ids, PACKS).await?.into_iter();
+        let mut stored = Vec::with_capacity(sources.len());
+        for (source, slot) in sources {
+            stored.push(Stored { pack: Pack::from(source, &mut blobs)?, slot });
+        }
+        Ok(stored)
     }
-}
-
-fn as_pack(blob: Cached) -> Result<Rc<Vec<u8>>, Unreadable> {
-    if let Cached::Pack(pack) = blob { Ok(pack) } else { Err(Unreadable) }
 }
 
 fn open_segment(bytes: Vec<u8>) -> Result<Cached, Unreadable> {

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Store, View, search::Found};
+use super::{PAIR_FILTERS, Store, View, search::Found};
 use crate::{
     format::{PairFilters, Record, Unreadable, WordPair},
     ranking::{Candidate, Matcher},
@@ -14,9 +14,14 @@ use crate::{
 
 /// These bound one search's CPU and KV reads.
 const MOST_CANDIDATES: usize = 2_000;
-const MOST_PACKS_READ: usize = 128;
+const MOST_PACKS_READ: usize = 60;
 const MOST_PASSAGES_READ: usize = 3_000;
-const PAGES_READ_AT_ONCE: usize = 12;
+/// Each look at the index walks the words' whole lists, so after a first few pages it takes many.
+const PAGES_LOOKED_UP_FIRST: usize = 32;
+const PAGES_LOOKED_UP_AT_ONCE: usize = 256;
+/// As many as there are hits still to find, within these bounds.
+const FEWEST_PAGES_READ_AT_ONCE: usize = 4;
+const MOST_PAGES_READ_AT_ONCE: usize = 12;
 /// The text of fewer pages costs no more to read than their segment's filters.
 const FEWEST_PAGES_FILTERED: usize = 4;
 
@@ -26,6 +31,16 @@ pub(super) struct PhraseMatches {
     pub is_cut_short: bool,
 }
 
+/// A page that has all the words, and perhaps all the pairs.
+struct Suspect {
+    page: Candidate,
+    /// Whether a phrase could go on from one of its passages into the next.
+    may_run_on: bool,
+}
+
+/// A page, and for each phrase the passages where it could start.
+type Likely = (Candidate, Vec<Vec<usize>>);
+
 impl<S: Store> View<'_, S> {
     pub(super) async fn with_phrases(
         &self,
@@ -34,29 +49,33 @@ impl<S: Store> View<'_, S> {
         count: usize,
     ) -> Result<PhraseMatches, Unreadable> {
         let phrases: Vec<String> = phrases.iter().map(|phrase| pattern(phrase)).collect();
-        let mut candidates = self.with_pairs(&matcher.with_phrase_words()?, &phrases).await?;
-        candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let mut suspects = self.with_pairs(&matcher.with_phrase_words()?, &phrases).await?;
+        suspects.sort_by(|a, b| b.page.score.total_cmp(&a.page.score));
         let (mut found, mut packs_read, mut passages_read) = (Vec::<Found>::new(), FxHashSet::default(), 0);
         let is_new = |found: &[Found], page: &Candidate| found.iter().all(|(other, _)| other.group != page.group);
-        for (batch, seen) in candidates.chunks(PAGES_READ_AT_ONCE).zip((0..).step_by(PAGES_READ_AT_ONCE)) {
-            if seen >= MOST_CANDIDATES || packs_read.len() > MOST_PACKS_READ {
+        let (mut looked_up, mut waiting) = (0, Vec::new());
+        while looked_up < suspects.len() || !waiting.is_empty() {
+            if packs_read.len() > MOST_PACKS_READ || waiting.is_empty() && looked_up >= MOST_CANDIDATES {
                 return Ok(PhraseMatches { found, is_cut_short: true });
             }
-            let starts =
-                |passages: Vec<_>| (0..phrases.len()).map(|phrase| matcher.phrase_starts(phrase, &passages)).collect();
-            let mut likely: Vec<(&Candidate, Vec<Vec<usize>>)> =
-                batch.iter().zip(matcher.coverage(batch)?.into_iter().map(starts)).collect();
-            likely.retain(|(page, starts)| is_new(&found, page) && starts.iter().all(|starts| !starts.is_empty()));
+            if waiting.is_empty() {
+                let more = if looked_up == 0 { PAGES_LOOKED_UP_FIRST } else { PAGES_LOOKED_UP_AT_ONCE };
+                let end = suspects.len().min(looked_up + more).min(MOST_CANDIDATES);
+                (waiting, looked_up) = (likely_among(&suspects[looked_up..end], matcher, phrases.len())?, end);
+            }
+            waiting.retain(|(page, _)| is_new(&found, page));
+            let wanted = (count - found.len()).clamp(FEWEST_PAGES_READ_AT_ONCE, MOST_PAGES_READ_AT_ONCE);
+            let likely: Vec<Likely> = waiting.drain(..wanted.min(waiting.len())).collect();
             let stored = self.records(likely.iter().map(|(page, _)| page.place)).await?;
             for (stored, (page, starts)) in stored.iter().zip(likely) {
-                packs_read.insert(self.snapshot.segment(page.place).record_place(page.place.page)?.0);
+                packs_read.extend(self.snapshot.segment(page.place).record_place(page.place.page)?.0.blob());
                 let record = stored.record()?;
                 let places = phrases.iter().zip(starts).map(|(phrase, starts)| {
                     let allowed = starts.into_iter().take(MOST_PASSAGES_READ - passages_read);
                     allowed.inspect(|_| passages_read += 1).find(|start| starts_in(record, *start, phrase))
                 });
-                if let Some(places) = places.collect::<Option<Vec<_>>>().filter(|_| is_new(&found, page)) {
-                    found.push((*page, places.first().copied()));
+                if let Some(places) = places.collect::<Option<Vec<_>>>().filter(|_| is_new(&found, &page)) {
+                    found.push((page, places.first().copied()));
                 }
                 if found.len() >= count || passages_read == MOST_PASSAGES_READ {
                     return Ok(PhraseMatches { is_cut_short: found.len() < count, found });
@@ -67,21 +86,35 @@ impl<S: Store> View<'_, S> {
     }
 
     /// Takes candidates in the order of their segments, and holds one segment's filters at a time.
-    async fn with_pairs(&self, candidates: &[Candidate], patterns: &[String]) -> Result<Vec<Candidate>, Unreadable> {
+    async fn with_pairs(&self, candidates: &[Candidate], patterns: &[String]) -> Result<Vec<Suspect>, Unreadable> {
         let pairs: Vec<WordPair> = patterns.iter().flat_map(|pattern| WordPair::all_in(pattern)).collect();
+        // A character at an edge is in no known pair, and a passage could end beside it.
+        let has_loose_edge = patterns.iter().any(|pattern| !pattern.starts_with(' ') || !pattern.ends_with(' '));
         let mut kept = Vec::new();
         for run in candidates.chunk_by(|a, b| a.place.segment == b.place.segment) {
-            let blob = self.snapshot.segment(run[0].place).pair_filters();
-            let Some(blob) = blob.filter(|_| !pairs.is_empty() && run.len() >= FEWEST_PAGES_FILTERED) else {
-                kept.extend(run);
+            let source = self.snapshot.segment(run[0].place).pair_filters();
+            let Some(source) = source.filter(|_| !pairs.is_empty() && run.len() >= FEWEST_PAGES_FILTERED) else {
+                kept.extend(run.iter().map(|&page| Suspect { page, may_run_on: true }));
                 continue;
             };
-            let pack = self.pack(blob).await?;
-            let filters = PairFilters::read(&pack)?;
-            kept.extend(run.iter().filter(|candidate| filters.may_have(candidate.place.page, &pairs)));
+            let pack = self.pack(source, PAIR_FILTERS).await?;
+            let filters = PairFilters::read(pack.bytes())?;
+            for &page in run.iter().filter(|candidate| filters.may_have(candidate.place.page, &pairs)) {
+                kept.push(Suspect { page, may_run_on: has_loose_edge || filters.may_cut(page.place.page, &pairs) });
+            }
         }
         Ok(kept)
     }
+}
+
+/// Those that have each phrase's words close enough together.
+fn likely_among(suspects: &[Suspect], matcher: &Matcher, phrases: usize) -> Result<Vec<Likely>, Unreadable> {
+    let pages: Vec<Candidate> = suspects.iter().map(|suspect| suspect.page).collect();
+    let with_starts = suspects.iter().zip(matcher.coverage(&pages)?).filter_map(|(suspect, passages)| {
+        let starts = (0..phrases).map(|phrase| matcher.phrase_starts(phrase, &passages, suspect.may_run_on));
+        Some((suspect.page, starts.map(|starts| (!starts.is_empty()).then_some(starts)).collect::<Option<_>>()?))
+    });
+    Ok(with_starts.collect())
 }
 
 /// A phrase may run on into the next passages, though not from the title.

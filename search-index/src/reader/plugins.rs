@@ -9,14 +9,19 @@ use shared::{
     refusal::{Code, Refusal},
 };
 
-use super::{Kind, Site, Store, cache::Cached, unavailable};
+use super::{
+    Kind, Site, Store,
+    cache::{Cached, Tier},
+    unavailable,
+};
 use crate::{
     format::{FORMAT, Unreadable},
     plugin::{PluginListing, PluginReading, PluginRecord},
     text::Analyzer,
 };
 
-const RECORDS: Kind = Kind { open: open_records, memory_per_byte: 3, parallel_reads: 1, takes_turns: false };
+const RECORDS: Kind =
+    Kind { open: open_records, tier: Tier::Packs, memory_per_byte: 3, parallel_reads: 1, takes_turns: false };
 
 impl<S: Store> Site<'_, S> {
     pub async fn add_plugins_to(&self, catalog: &mut Catalog) -> Result<(), Refusal> {
@@ -53,7 +58,7 @@ impl<S: Store> Site<'_, S> {
     /// From the newest blob that can be read, and whether that is the newest of all.
     async fn records(&self, number: usize, listing: &PluginListing) -> Result<(Rc<Vec<PluginRecord>>, bool), Refusal> {
         for (age, blob) in listing.blobs.iter().enumerate().filter(|_| listing.format == FORMAT) {
-            if let Ok([Cached::Records(records)]) = self.blobs(number, [*blob].into_iter(), RECORDS).await.as_deref() {
+            if let Ok([Cached::Records(records)]) = self.blobs(number, &[*blob], RECORDS).await.as_deref() {
                 return Ok((records.clone(), age == 0));
             }
         }

@@ -35,6 +35,22 @@ pub struct PublicResults {
 /// A page, and the passage of it to show, or else its opening.
 pub(super) type Found = (Candidate, Option<usize>);
 
+/// Sentences, each followed by a space.
+#[derive(Default)]
+struct Notes(String);
+
+impl Notes {
+    #[inline(never)]
+    fn add(&mut self, sentence: &str) {
+        self.0.extend([sentence, " "]);
+    }
+
+    #[inline(never)]
+    fn add_correction(&mut self, word: &str, term: &str) {
+        self.add(&format!("No page has `{word}`, so `{term}` was searched, with any ending."));
+    }
+}
+
 impl<S: Store> Site<'_, S> {
     /// Returns the JSON of a [`PublicResults`].
     pub async fn search(&self, search: &Search) -> Result<Vec<u8>, Refusal> {
@@ -50,22 +66,15 @@ impl<S: Store> View<'_, S> {
         let query = Query::parse(&search.query, if filter.locale.is_some() { &asked } else { &self.edition.analyzers });
         let locales = query.likely_locales(&self.edition.manifest.site.locales);
         let matcher = Matcher::new(&self.snapshot, &query, &search.query, Scope { filter, locales: &locales })?;
-        let corrected =
-            |(word, term): &(&str, String)| format!("No page has `{word}`, so `{term}` was searched, with any ending.");
-        let corrections: Vec<String> = matcher.corrections.iter().map(corrected).collect();
-        let mut notes = Vec::from_iter(query.is_cut_short.then_some(QUERY_CUT_SHORT));
-        notes.extend(corrections.iter().map(String::as_str));
-        if !query.phrases.is_empty() {
-            let PhraseMatches { found, is_cut_short } =
-                out_of_line(self.with_phrases(&matcher, &query.phrases, window.end() + 1)).await?;
-            // Where quotes match nothing, the words around them may still find the answer.
-            if !found.is_empty() || !query.has_loose_words {
-                notes.extend(is_cut_short.then_some(PHRASE_CUT_SHORT));
-                notes.extend((found.is_empty() && !is_cut_short).then_some(ONLY_PHRASE_ABSENT));
-                let shown = found.get(window.offset..window.end().min(found.len())).unwrap_or_default();
-                return self.results(shown, window.next_cursor(found.len() > window.end()), &notes).await;
-            }
-            notes.push(if is_cut_short { PHRASE_NOT_REACHED } else { PHRASE_ABSENT });
+        let mut notes = Notes::default();
+        if query.is_cut_short {
+            notes.add(QUERY_CUT_SHORT);
+        }
+        matcher.corrections.iter().for_each(|(word, term)| notes.add_correction(word, term));
+        if !query.phrases.is_empty()
+            && let Some(results) = out_of_line(self.search_phrases(&matcher, &query, window, &mut notes)).await?
+        {
+            return Ok(results);
         }
         let best = matcher.best(window.end() + 1)?;
         let shown = best.get(window.offset..window.end().min(best.len())).unwrap_or_default();
@@ -75,26 +84,52 @@ impl<S: Store> View<'_, S> {
         self.results(&found, window.next_cursor(best.len() > window.end()), &notes).await
     }
 
+    /// `None` where quotes match nothing, and the words around them may still find the answer.
+    async fn search_phrases(
+        &self,
+        matcher: &Matcher<'_>,
+        query: &Query,
+        window: Window,
+        notes: &mut Notes,
+    ) -> Result<Option<Vec<u8>>, Unreadable> {
+        let PhraseMatches { found, is_cut_short } =
+            self.with_phrases(matcher, &query.phrases, window.end() + 1).await?;
+        if found.is_empty() && query.has_loose_words {
+            notes.add(if is_cut_short { PHRASE_NOT_REACHED } else { PHRASE_ABSENT });
+            return Ok(None);
+        }
+        if is_cut_short {
+            notes.add(PHRASE_CUT_SHORT);
+        } else if found.is_empty() {
+            notes.add(ONLY_PHRASE_ABSENT);
+        }
+        let shown = found.get(window.offset..window.end().min(found.len())).unwrap_or_default();
+        self.results(shown, window.next_cursor(found.len() > window.end()), notes).await.map(Some)
+    }
+
     async fn results(
         &self,
         found: &[Found],
         next_cursor: Option<String>,
-        notes: &[&str],
+        notes: &Notes,
     ) -> Result<Vec<u8>, Unreadable> {
         let stored = self.records(found.iter().map(|(page, _)| page.place)).await?;
-        let mut json = Vec::with_capacity(found.len() * 600);
+        let (mut json, mut snippet) = (Vec::with_capacity(found.len() * 600 + 1024), Vec::with_capacity(512));
         let mut results = Object::open(&mut json);
         let mut hits = results.list("results");
         for ((Candidate { place, .. }, passage), stored) in found.iter().zip(&stored) {
-            let (name, record) = (self.snapshot.segment(*place).name(place.page)?, stored.record()?);
+            let ([id, url, title], record) =
+                (self.snapshot.segment(*place).name_in_bytes(place.page)?, stored.record()?);
             let passage = passage.unwrap_or_else(|| record.opening());
+            snippet.clear();
+            record.append_passage(passage, &mut snippet)?;
             let mut hit = hits.object();
-            hit.text("id", name.id).text("title", name.title).text("url", name.url);
-            hit.text("section", record.section_of(passage)?).text("snippet", &record.passage(passage)?);
+            hit.utf8("id", id).utf8("title", title).utf8("url", url);
+            hit.utf8("section", record.section_of(passage)?).utf8("snippet", &snippet);
         }
         drop(hits);
         results.optional_text("next_cursor", next_cursor.as_deref());
-        results.optional_text("note", (!notes.is_empty()).then(|| notes.join(" ")).as_deref());
+        results.optional_text("note", notes.0.strip_suffix(' '));
         drop(results);
         Ok(json)
     }

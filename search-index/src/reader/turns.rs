@@ -6,8 +6,6 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
-
 use crate::format::BlobId;
 
 /// How long a mark holds unless it is renewed.
@@ -15,7 +13,7 @@ const TURN_MS: u64 = 3_000;
 
 /// By each site's number.
 #[derive(Default)]
-pub(super) struct Turns(RefCell<FxHashMap<usize, Mark>>);
+pub(super) struct Turns(RefCell<Vec<Mark>>);
 
 #[derive(Clone, Copy, Default)]
 struct Mark {
@@ -42,7 +40,10 @@ pub(super) struct Turn<'a> {
 impl Turns {
     pub fn take(&self, site: usize, now_ms: u64) -> Option<Turn<'_>> {
         let mut marks = self.0.borrow_mut();
-        let mark = marks.entry(site).or_default();
+        while marks.len() <= site {
+            marks.push(Mark::default());
+        }
+        let mark = &mut marks[site];
         if now_ms < mark.until_ms {
             return None;
         }
@@ -51,7 +52,7 @@ impl Turns {
     }
 
     pub fn last_failure(&self, site: usize) -> Option<Failure> {
-        self.0.borrow().get(&site)?.failure
+        self.0.borrow().get(site)?.failure
     }
 }
 
@@ -66,7 +67,7 @@ impl Turn<'_> {
 
     /// Does nothing once another request has taken over.
     fn change(&self, change: impl FnOnce(&mut Mark)) {
-        if let Some(mark) = self.turns.0.borrow_mut().get_mut(&self.site).filter(|mark| mark.turn == self.number) {
+        if let Some(mark) = self.turns.0.borrow_mut().get_mut(self.site).filter(|mark| mark.turn == self.number) {
             change(mark);
         }
     }

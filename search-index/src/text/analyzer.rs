@@ -6,7 +6,7 @@ use frostem::{
     Algorithm::{self, *},
     Stemmer,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use shared::ids::Locale;
 
 use super::{
@@ -111,7 +111,12 @@ impl Analyzer {
             fold(word, &mut folded);
             folded.into()
         };
-        let list = || stop_words::lookup(LANGUAGES[self.language].0).unwrap_or_default().iter().map(folded).collect();
+        let list = || {
+            let words = stop_words::lookup(LANGUAGES[self.language].0).unwrap_or_default();
+            let mut list = FxHashSet::with_capacity_and_hasher(words.len(), FxBuildHasher);
+            list.extend(words.iter().map(folded));
+            list
+        };
         LISTS[self.language].get_or_init(list).contains(token)
     }
 }

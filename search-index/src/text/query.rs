@@ -70,10 +70,7 @@ impl Query {
             }
         }
         initialisms(text).for_each(|initialism| for_each_token(initialism, |token, _| query.keep(token)));
-        query.analyzers = query.likely_languages(analyzers);
-        if let Some(first) = query.analyzers.iter().position(|analyzer| analyzer.script() == query.script) {
-            query.analyzers[..=first].rotate_right(1);
-        }
+        query.analyzers = if analyzers.len() == 1 { analyzers.to_vec() } else { query.likely_languages(analyzers) };
         query.drop_stop_words();
         if query.words.iter().filter(|word| word.phrases == 0).count() > MOST_WORDS_BESIDE_A_PHRASE {
             query.phrases.clear();
@@ -112,15 +109,20 @@ impl Query {
         self.words.iter_mut().filter(|word| word.token == token).for_each(|word| word.is_name = true);
     }
 
-    /// Stop words give away a sentence's language. Keywords could be in any.
+    /// Stop words give away a sentence's language. Keywords could be in any. One in the query's script leads.
+    #[inline(never)]
     fn likely_languages(&self, analyzers: &[Analyzer]) -> Vec<Analyzer> {
-        if analyzers.len() == 1 || self.words.len() < 3 {
-            return analyzers.to_vec();
-        }
-        let count = |analyzer: &Analyzer| self.words.iter().filter(|word| word.is_stop_word(*analyzer)).count();
+        let words = if self.words.len() < 3 { &[] } else { self.words.as_slice() };
+        let count = |analyzer: &Analyzer| words.iter().filter(|word| word.is_stop_word(*analyzer)).count();
         let counts: Vec<usize> = analyzers.iter().map(count).collect();
         let most = counts.iter().copied().max().filter(|most| *most >= 2).unwrap_or(0);
-        analyzers.iter().zip(counts).filter(|(_, count)| *count >= most).map(|(analyzer, _)| *analyzer).collect()
+        let mut likely: Vec<Analyzer> =
+            analyzers.iter().zip(counts).filter(|(_, count)| *count >= most).map(|(analyzer, _)| *analyzer).collect();
+        if let Some(first) = likely.iter().position(|analyzer| analyzer.script() == self.script) {
+            let leader = likely.remove(first);
+            likely.insert(0, leader);
+        }
+        likely
     }
 
     /// The language that the query is most likely in.

@@ -98,18 +98,21 @@ pub fn implied_zeros(text: &str) -> impl Iterator<Item = String> {
 
 /// The text's hyphenated words as they are also written, folded: `email`, `wifi`, `covid19`.
 pub fn closed_compounds(text: &str) -> impl Iterator<Item = String> {
-    text.match_indices('-').filter_map(|(at, _)| {
-        let first = &text[text[..at].trim_end_matches(is_in_word).len()..at];
-        let (second, _) = split_while(&text[at + 1..], is_in_word);
-        let is_affix = |part: &str| part.chars().nth(LONGEST_AFFIX_LETTERS).is_none();
-        let is_compound = first.ends_with(char::is_alphabetic)
-            && second.starts_with(char::is_alphanumeric)
-            && (is_affix(first) || is_affix(second) || second.starts_with(char::is_numeric));
-        (is_compound && first.len() + second.len() <= LONGEST_WORD_BYTES).then(|| {
-            let mut closed = String::new();
-            fold(&[first, second].concat(), &mut closed);
-            closed
-        })
+    text.match_indices('-').filter_map(|(at, _)| closed_around(text, at))
+}
+
+#[inline(never)]
+fn closed_around(text: &str, hyphen: usize) -> Option<String> {
+    let first = &text[text[..hyphen].trim_end_matches(is_in_word).len()..hyphen];
+    let (second, _) = split_while(&text[hyphen + 1..], is_in_word);
+    let is_affix = |part: &str| part.chars().nth(LONGEST_AFFIX_LETTERS).is_none();
+    let is_compound = first.ends_with(char::is_alphabetic)
+        && second.starts_with(char::is_alphanumeric)
+        && (is_affix(first) || is_affix(second) || second.starts_with(char::is_numeric));
+    (is_compound && first.len() + second.len() <= LONGEST_WORD_BYTES).then(|| {
+        let mut closed = String::new();
+        fold(&[first, second].concat(), &mut closed);
+        closed
     })
 }
 
@@ -135,6 +138,7 @@ struct Cutter<'e> {
 
 /// The methods that take text return what is left of it.
 impl Cutter<'_> {
+    #[inline(never)]
     fn unspaced<'a>(&mut self, text: &'a str) -> &'a str {
         let (run, rest) = split_while(text, |c| is_unspaced(c) || is_invisible(c));
         self.token.clear();

@@ -179,6 +179,19 @@ fn a_phrase_is_found_behind_many_pages_that_have_its_words_apart() {
 }
 
 #[test]
+fn the_filters_tell_where_a_phrase_could_run_on_into_the_next_passage() {
+    let sentence = |first, last| format!("{first} {} {last}. ", "other words ".repeat(20));
+    // Each page has both pairs of the phrase, and its words in two passages that follow each other.
+    let apart = [sentence("Then green tea", "ends"), sentence("Some", "tea cups")].concat().repeat(40);
+    let mut pages: Vec<_> = (0..40).map(|number| (format!("posts/{number}.md"), apart.clone())).collect();
+    pages.push(("posts/last.md".to_owned(), sentence("Then", "green tea") + &sentence("Cups", "ends")));
+    let site = Fixture::of(&pages);
+    assert_eq!((site.ids("\"green tea cups\""), site.note("\"green tea cups\"")), (vec!["p40".to_owned()], None));
+    let reads = site.store.reads.get();
+    assert!(site.store.values.len() > 9 && reads <= 5, "{reads} reads: the filters should spare most packs");
+}
+
+#[test]
 fn a_phrase_is_found_behind_many_passages_that_have_its_words_apart() {
     let apart = "We import things from afar, and from there we import more. ".repeat(100);
     let site = Fixture::of(&[("posts/a.md", format!("{apart}\n\n## Last\n\nThen import from here."))]);

@@ -34,6 +34,21 @@ fn a_warm_search_reads_nothing() {
 }
 
 #[test]
+fn a_segment_that_carries_its_text_answers_alike_from_two_reads() {
+    let body = |number| format!("Green apples. {}\n\n## Last\n\nRed pears{number}.", "Apples are green. ".repeat(30));
+    let pages: Vec<_> = (0..9).map(|number| (format!("posts/{number}.md"), body(number))).collect();
+    let (in_packs, mut carried) = (Fixture::of(&pages), Fixture::of(&pages));
+    carried.store = Memory { carried_bytes: usize::MAX, ..Memory::default() };
+    carried.store.publish(&carried.name, &pages);
+    for (query, count) in [("apples", 9), ("pears3", 1), ("\"green apples\"", 9), ("\"apples green\"", 0)] {
+        assert_eq!((carried.hits(query), carried.ids(query).len()), (in_packs.hits(query), count));
+    }
+    let section = json!({"id": "p4", "section": "body#last"});
+    assert_eq!(carried.fetch(section.clone()), in_packs.fetch(section));
+    assert_eq!((carried.store.values.len(), carried.store.reads.get()), (2, 2));
+}
+
+#[test]
 fn many_sites_share_one_cache_within_its_cap() {
     let (mut store, cache) = (Memory::default(), Cache::new(20_000));
     let names: Vec<SiteName> = (0..20).map(|number| format!("site-{number}").parse().unwrap()).collect();
@@ -89,21 +104,23 @@ fn finds(store: &Memory, cache: &Cache, name: &SiteName, query: &str) -> bool {
 }
 
 #[test]
-fn neither_packs_nor_a_small_site_evict_a_large_sites_index() {
+fn neither_packs_nor_a_small_site_evict_a_large_sites_index_or_its_pair_filters() {
     let (mut store, [large, small]) = (Memory::default(), ["large", "small"].map(|name| name.parse().unwrap()));
-    let body = |page: usize| (0..2_000).map(|word| format!("w{page}x{word} ")).collect::<String>();
+    let body = |page: usize| (0..2_000).map(|word| format!("w{page}x{word} ")).collect::<String>() + "green tea";
     store.publish(&large, &(0..40).map(|page| (format!("posts/{page}.md"), body(page))).collect::<Vec<_>>());
     let manifest: Manifest = serde_json::from_slice(&store.values[&manifest_key(&large)]).unwrap();
     let segment = &manifest.generations[0].segments[0];
     store.publish(&small, &[("posts/a.md", "apples")]);
     let cache = Cache::new(segment.bytes * 9 / 10);
-    assert!(finds(&store, &cache, &large, "w0x0"));
+    assert!(finds(&store, &cache, &large, "\"green tea\""));
     // From here on, only the cache has these.
     store.values.remove(&manifest_key(&large)).and(store.values.remove(&blob_key(&large, segment.blob))).unwrap();
+    store.values.remove(&blob_key(&large, segment.blob - 1)).unwrap();
     for page in 0..40 {
         assert!(finds(&store, &cache, &small, "apples") && finds(&store, &cache, &large, &format!("w{page}x0")));
         assert!(cache.bytes() <= segment.bytes * 9 / 10 * 3 / 2);
     }
+    assert!(finds(&store, &cache, &large, "\"green tea\""));
 }
 
 #[test]

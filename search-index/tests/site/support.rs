@@ -41,6 +41,8 @@ const POLICY: &str = r#"
 pub struct Memory {
     pub values: BTreeMap<String, Vec<u8>>,
     pub reads: Cell<usize>,
+    /// Unless this is set, even a small site has packs.
+    pub carried_bytes: usize,
 }
 
 impl Store for Memory {
@@ -85,7 +87,7 @@ impl Memory {
             self.values.insert(blob_key(site, blob), bytes);
             blob
         };
-        let segment = block_on(builder.finish(async |pack| io::Result::Ok(store(pack)))).unwrap();
+        let segment = block_on(builder.finish(self.carried_bytes, async |pack| io::Result::Ok(store(pack)))).unwrap();
         let segments = vec![SegmentRef {
             format: FORMAT,
             bytes: segment.len(),

@@ -123,7 +123,10 @@ async fn serve_one(server: &impl Server, header: &impl Fn(&str) -> Option<String
         }
     };
     let params = message.params.unwrap_or_default();
-    let mut reply = [r#"{"jsonrpc":"2.0","id":"#, id.get(), r#","result":"#].concat().into_bytes();
+    let mut reply = Vec::with_capacity(128);
+    for part in [r#"{"jsonrpc":"2.0","id":"#, id.get(), r#","result":"#] {
+        reply.extend_from_slice(part.as_bytes());
+    }
     let result = async { answer(server, era_of(method, &params, header)?, method, &params, &mut reply).await };
     match result.await {
         Ok(()) => {

@@ -103,7 +103,7 @@ impl Action for PolicyChange {
             public_copy::rebuild(db, site, earlier, now)?;
         } else if permit.policy.site != self.policy.site {
             // The site's title or description, which only the manifest holds.
-            public_copy::rebuild(db, site, Earlier::StillServable, now)?;
+            public_copy::profile_changed(db, site, now)?;
         }
         if permit.policy.plugins != self.policy.plugins {
             let trusts_as_many = permit.policy.plugins.publishers.values().all(|key| self.policy.plugins.trusts(key));

@@ -17,7 +17,7 @@ use crate::{
 const SEGMENT_BYTES: usize = 9 * 1024 * 1024;
 /// A sweep may go over that, so that a full segment can take back a page that has grown.
 const SWEPT_BYTES: usize = SEGMENT_BYTES + SEGMENT_BYTES / 8;
-/// What a publish merges. It fits one pack.
+/// What a publish merges.
 const RECENT_BYTES: usize = 128 * 1024;
 /// What a page costs however short it is. This bounds the pages in a segment.
 const PAGE_OVERHEAD_BYTES: usize = 1024;

@@ -53,7 +53,8 @@ impl<S: PublicStore> Writer<'_, S> {
 
     pub(super) fn release_blobs(&self, segment: BlobId) -> Result<()> {
         self.db.run(
-            "UPDATE public_blobs SET segment = NULL, digest = NULL WHERE site = ? AND segment = ?",
+            "UPDATE public_blobs INDEXED BY public_blobs_by_segment SET segment = NULL, digest = NULL
+             WHERE site = ? AND segment = ?",
             params![self.site, segment],
         )
     }
@@ -61,7 +62,8 @@ impl<S: PublicStore> Writer<'_, S> {
     /// Call it once a manifest without the released blobs is written.
     pub(super) fn start_grace(&self) -> Result<()> {
         self.db.run(
-            "UPDATE public_blobs SET delete_at = ? WHERE site = ? AND segment IS NULL AND delete_at IS NULL",
+            "UPDATE public_blobs INDEXED BY public_blobs_by_segment SET delete_at = ?
+             WHERE site = ? AND segment IS NULL AND delete_at IS NULL",
             params![(self.tenant.now() + GRACE).as_millisecond(), self.site],
         )
     }

@@ -19,6 +19,9 @@ use crate::{
 
 /// Pages read from SQLite at once. Each can be a mebibyte.
 const PAGES_PER_READ: usize = 16;
+/// A segment with no more text than this is one blob, and so one write. A first search would read
+/// most of it anyway.
+const CARRIED_BYTES: usize = 3 * 512 * 1024;
 
 #[derive(Serialize)]
 struct Placed {
@@ -64,7 +67,7 @@ impl<S: PublicStore> Writer<'_, S> {
         let (mut blobs, mut segment) = (Vec::new(), None);
         if !placed.is_empty() {
             let store_pack = async |pack: Vec<u8>| self.store_pack(&pack).await.inspect(|id| blobs.push(*id));
-            let bytes = builder.finish(store_pack).await?;
+            let bytes = builder.finish(CARRIED_BYTES, store_pack).await?;
             let blob = self.store_blob(&bytes).await?;
             blobs.push(blob);
             segment = Some(SegmentRef {

@@ -11,7 +11,7 @@ mod plugins;
 
 use jiff::{SignedDuration, Timestamp};
 use search_index::{SiteProfile, manifest_key};
-use shared::ids::SiteName;
+use shared::{ids::SiteName, policy::Policy};
 
 pub(crate) use self::plugins::plugins_changed;
 use self::{
@@ -56,6 +56,15 @@ pub(crate) fn rebuild(db: &Db, site: &SiteName, earlier: Earlier, now: Timestamp
         "INSERT INTO public_sites (site, rebuild) VALUES (?, ?)
          ON CONFLICT DO UPDATE SET rebuild = min(coalesce(rebuild, 1), excluded.rebuild)",
         params![site, earlier == Earlier::StillServable],
+    )?;
+    Job::SyncPublicCopy { site: site.clone() }.queue(db, now)
+}
+
+/// Notes a change to what only the manifest says of the site, such as its title.
+pub(crate) fn profile_changed(db: &Db, site: &SiteName, now: Timestamp) -> Result<()> {
+    db.run(
+        "INSERT INTO public_sites (site, is_stale) VALUES (?, 1) ON CONFLICT DO UPDATE SET is_stale = 1",
+        params![site],
     )?;
     Job::SyncPublicCopy { site: site.clone() }.queue(db, now)
 }
@@ -113,7 +122,7 @@ impl<S: PublicStore> Writer<'_, S> {
             params![self.site],
         )?;
         if is_due {
-            self.write_manifest(SiteProfile::of(&policy, self.tenant.config.is_production)?).await?;
+            self.write_manifest(&policy).await?;
         }
         self.delete_due_blobs().await?;
         built
@@ -159,7 +168,8 @@ impl<S: PublicStore> Writer<'_, S> {
         self.save(true).map(|()| true)
     }
 
-    async fn write_manifest(&mut self, profile: SiteProfile) -> Result<()> {
+    async fn write_manifest(&mut self, policy: &Policy) -> Result<()> {
+        let profile = SiteProfile::of(policy, self.tenant.config.is_production)?;
         let has_changes = self.db.exists("SELECT 1 FROM public_changes WHERE site = ? LIMIT 1", params![self.site])?;
         let manifest = serde_json::to_vec(&self.ledger.next_manifest(profile, has_changes, self.tenant.now()))?;
         // A write that fails, or that the Object dies in, may still have happened.
@@ -171,7 +181,8 @@ impl<S: PublicStore> Writer<'_, S> {
             if written.is_ok() {
                 self.start_grace()?;
             }
-            self.save(written.is_err())
+            // The site may have been renamed while this waited.
+            self.save(written.is_err() || load_policy(self.db, self.site)?.site != policy.site)
         })?;
         written.map_err(Error::Fault)
     }

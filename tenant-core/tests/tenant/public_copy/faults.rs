@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use search_index::Cache;
+use search_index::{Cache, Manifest};
 use shared::refusal::Code;
 
 use super::{
     network::{Isolate, Network},
-    writes::{id, posts, republish, unpublish},
+    writes::{id, posts, republish, site_with_packs, unpublish},
 };
 
 #[test]
@@ -25,6 +25,43 @@ fn a_manifest_that_arrives_before_its_blobs_serves_the_generation_before_less_wh
     let without_any = network.isolate();
     *without_any.hidden.borrow_mut() = network.values().into_keys().filter(|key| key.contains("blobs")).collect();
     assert_eq!(without_any.search("tea").unwrap_err().code, Code::Unavailable);
+}
+
+#[test]
+fn a_segment_that_arrives_before_its_pack_serves_the_generation_before_and_then_that_is_forgotten() {
+    let network = site_with_packs();
+    let (world, isolate) = (&network.world, network.isolate());
+    let read_all = || (0..40).for_each(|number| drop(isolate.fetch(&id(world, number)).unwrap()));
+    read_all();
+    let whole_site = isolate.cache.bytes();
+    republish(world, 7, "Coffee now.");
+    network.wait(1);
+    let before_sweep = network.values();
+    network.wait(3_600);
+    let segment = format!("default/blobs/{}", network.manifest().generations[0].segments[0].blob);
+    let is_late = |key: &String| !before_sweep.contains_key(key) && *key != segment;
+    isolate.hidden.replace(network.values().into_keys().filter(is_late).collect());
+    assert_eq!(isolate.fetch(&id(world, 7)).unwrap().trim(), "Coffee now.");
+    isolate.hidden.take();
+    republish(world, 8, "Cocoa now.");
+    network.wait(2);
+    read_all();
+    assert!(isolate.cache.bytes() < whole_site, "the pack with the long version of page 7 should be gone");
+}
+
+#[test]
+fn an_isolate_keeps_two_generations_however_many_it_has_served() {
+    let network = Network::settled(&posts(3, 100), 0);
+    let isolate = network.isolate();
+    isolate.search("tea").unwrap();
+    for round in 0..30 {
+        republish(&network.world, round % 3, &format!("Round{round}. {}", "Steep it well. ".repeat(100)));
+        network.wait(20);
+        assert_eq!(isolate.search(&format!("round{round}")).unwrap().len(), 1);
+        let Manifest { generations, .. } = network.manifest();
+        let segments: usize = generations[..2].iter().flat_map(|each| &each.segments).map(|each| each.bytes).sum();
+        assert_eq!(isolate.cache.bytes(), segments + 2 * network.values()["default/manifest"].len());
+    }
 }
 
 #[test]
@@ -86,7 +123,7 @@ fn readers_keep_their_promises_under_any_lag() {
         network.write_failures.set(0);
         network.wait(7_200);
         assert_eq!(steady.search("tea").unwrap().len(), PAGES as usize - gone.len(), "seed {seed}");
-        assert_eq!(network.values().len(), 3, "seed {seed} left more than a manifest, a segment and a pack");
+        assert_eq!(network.values().len(), 2, "seed {seed} left more than a manifest and a segment");
         assert!(gone.keys().all(|number| !network.holds(&format!("word{number},"))));
     }
 }

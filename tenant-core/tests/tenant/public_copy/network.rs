@@ -27,6 +27,7 @@ pub struct Network {
     /// Each key's writes and deletions, with their times.
     history: RefCell<BTreeMap<String, Vec<(u64, Stored)>>>,
     pub puts: Cell<usize>,
+    pub deletes: Cell<usize>,
     /// The percentage of writes and deletions that report a failure. Half of those happen anyway.
     pub write_failures: Cell<u64>,
     /// Runs in the middle of the next write, as a command can while the job waits.
@@ -41,6 +42,7 @@ impl Network {
             world,
             history: RefCell::default(),
             puts: 0.into(),
+            deletes: 0.into(),
             write_failures: 0.into(),
             interruption: None.into(),
             random,
@@ -63,7 +65,7 @@ impl Network {
         self.world.clock.get().as_millisecond().unsigned_abs()
     }
 
-    /// Lets time pass, and returns how many writes the jobs made.
+    /// Lets time pass, and returns how many puts the jobs made.
     pub fn wait(&self, seconds: i64) -> usize {
         let (World { tenant, clock, .. }, before) = (&self.world, self.puts.get());
         let end = clock.get() + SignedDuration::from_secs(seconds);
@@ -136,6 +138,7 @@ impl PublicStore for Network {
     }
 
     async fn delete(&self, key: &str) -> Result<(), String> {
+        self.deletes.set(self.deletes.get() + 1);
         self.write(key, None)
     }
 }

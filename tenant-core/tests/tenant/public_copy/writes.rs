@@ -27,27 +27,54 @@ pub fn unpublish(world: &World, number: u64) {
     world.confirm(&world.call("unpublish_content", json!({"ids": [id(world, number)], "reason": "wrong"})));
 }
 
+/// A site that is too large for its segment to carry its text.
+pub fn site_with_packs() -> Network {
+    let network = Network::settled(&posts(40, 2_700), 0);
+    assert!(network.values().len() > 8);
+    network
+}
+
 #[test]
-fn a_page_costs_three_writes_and_an_hour_of_edits_share_one_sweep() {
-    let network = Network::settled(&posts(150, 400), 0);
+fn an_edit_costs_four_puts_and_two_deletes_in_all_on_a_small_site() {
+    let network = Network::settled(&posts(30, 400), 0);
+    republish(&network.world, 7, "Coffee now.");
+    assert_eq!((network.wait(1), network.holds("word7.")), (2, true));
+    assert_eq!((network.wait(3_900), network.holds("word7.")), (2, false));
+    assert_eq!((network.wait(100_000), network.deletes.get(), network.values().len()), (0, 2, 2));
+}
+
+#[test]
+fn on_a_larger_site_an_edit_costs_two_puts_and_an_hour_of_them_share_a_sweep_of_four() {
+    let network = site_with_packs();
     let blobs = network.values().len();
-    assert!(blobs > 8, "the site must span several packs");
     for body in ["Cocoa now.", "Milk now.", "Coffee now."] {
         republish(&network.world, 7, body);
         assert!(network.is_pending());
-        assert_eq!((network.wait(1), network.is_pending(), network.wait(1_000)), (3, false, 0));
+        assert_eq!((network.wait(1), network.is_pending(), network.wait(1_000)), (2, false, 0));
     }
     assert_eq!(network.isolate().search("coffee").unwrap(), [id(&network.world, 7)]);
     assert_eq!((network.holds("word7."), network.wait(900), network.holds("word7.")), (true, 4, false));
     assert_eq!((network.values().len(), network.manifest().generations[0].segments.len()), (blobs, 1));
+    // Each edit's own segment, and the segment, pack and filters that the sweep replaced.
+    assert_eq!((network.wait(100_000), network.deletes.get()), (0, 3 + 3));
     assert_eq!(network.isolate().fetch(&id(&network.world, 7)).unwrap().trim(), "Coffee now.");
 }
 
 #[test]
-fn a_new_page_costs_three_writes_in_all() {
+fn a_new_page_costs_two_puts_in_all() {
     let network = Network::settled(&posts(30, 400), 0);
     network.world.import(&[("en/new.md", &page("New", "Coffee now."))]);
-    assert_eq!((network.wait(100_000), network.isolate().search("coffee").unwrap().len()), (3, 1));
+    assert_eq!((network.wait(100_000), network.deletes.get()), (2, 0));
+    assert_eq!(network.isolate().search("coffee").unwrap().len(), 1);
+}
+
+#[test]
+fn a_new_title_for_the_site_costs_one_put_even_if_it_comes_during_another() {
+    let network = Network::settled(&posts(3, 1), 0);
+    network.world.amend(|policy| policy.site.title = "First".to_owned());
+    network.interruption.set(Some(|world| world.amend(|policy| policy.site.title = "Second".to_owned())));
+    assert_eq!((network.wait(0), network.wait(100_000)), (1, 1));
+    assert_eq!(network.manifest().site.title, "Second");
 }
 
 #[test]
@@ -80,7 +107,7 @@ fn a_burst_shares_its_writes() {
     let network = Network::settled(&posts(30, 1), 0);
     let writes: usize =
         (0..30).map(|number| (republish(&network.world, number, "Coffee now."), network.wait(0)).1).sum();
-    assert_eq!((writes, network.wait(2)), (3, 3));
+    assert_eq!((writes, network.wait(2)), (2, 2));
     assert!(network.isolate().search("tea").unwrap().is_empty());
 }
 
@@ -172,5 +199,5 @@ fn a_failed_write_stays_pending_until_it_holds() {
     network.write_failures.set(0);
     network.wait(1_800);
     assert!(!network.is_pending());
-    assert_eq!((network.isolate().search("coffee").unwrap().len(), network.values().len()), (1, 3));
+    assert_eq!((network.isolate().search("coffee").unwrap().len(), network.values().len()), (1, 2));
 }
