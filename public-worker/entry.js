@@ -1,4 +1,4 @@
-// Waits for the rate limiter and the request's body, and hands both to the Rust.
+// Waits on the Rust's behalf: for the rate limiter, the request's body, and whatever else it asks for.
 //
 // worker-build's own entry is a class behind two proxies, which the runtime constructs and inspects
 // for each request. That, and waiting from wasm, cost a tenth of a call's CPU.
@@ -13,14 +13,20 @@ export default {
     let outcome, body;
     try {
       recover();
-      [outcome, body] = await Promise.all([
-        env.PUBLIC_RATE.limit({ key: rate_key(headers.get("cf-connecting-ip")) }),
-        is_small_body(Number(headers.get("content-length") ?? Infinity)) ? request.bytes() : undefined,
-      ]);
+      const isSmall = is_small_body(Number(headers.get("content-length") ?? Infinity));
+      outcome = await env.PUBLIC_RATE.limit({ key: `${rate_key(headers.get("cf-connecting-ip"))}` });
+      // To give bytes, the runtime chains two more promises, which cost it a twentieth of a call.
+      if (isSmall) body = await request.text();
     } catch {
       return fail();
     }
     recover();
-    return answer(request, request.method, request.url, headers, body, outcome.success, Date.now(), env.PUBLIC_CONTENT);
+    let reply = answer(request, request.method, request.url, headers, body, outcome.success, Date.now(), env.PUBLIC_CONTENT);
+    while (!(reply instanceof Response)) {
+      const outcomes = await Promise.allSettled(reply.promises());
+      recover();
+      reply = reply.resume(outcomes);
+    }
+    return reply;
   },
 };

@@ -2,20 +2,20 @@
 
 use std::net::IpAddr;
 
+use shared::network::subscriber;
 use siphasher::sip::SipHasher24;
 
 /// The period of `PUBLIC_RATE` in the binding file.
 pub const PERIOD_SECONDS: &str = "60";
 
 /// One subscriber has a whole IPv6 /64. Requests without an address share one key.
-pub fn key(address: Option<&str>) -> String {
+pub fn key(address: Option<&str>) -> u64 {
     let hasher = SipHasher24::new();
-    let hash = match address.and_then(|address| address.parse::<IpAddr>().ok()).map(|address| address.to_canonical()) {
+    match address.and_then(subscriber) {
         Some(IpAddr::V4(address)) => hasher.hash(&address.octets()),
-        Some(IpAddr::V6(address)) => hasher.hash(&address.octets()[..8]),
+        Some(IpAddr::V6(network)) => hasher.hash(&network.octets()),
         None => 0,
-    };
-    format!("{hash:x}")
+    }
 }
 
 #[cfg(test)]

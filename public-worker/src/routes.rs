@@ -47,16 +47,21 @@ async fn route(store: &impl Store, cache: &Cache, request: &impl Request) -> Res
 
 /// The site that a URL names, the URL up to there, and the rest of its path.
 fn split_url(url: &str) -> Result<(SiteName, &str, &str), Refusal> {
-    let url = url.split('?').next().unwrap_or_default();
-    let path = url.match_indices('/').nth(2).map_or("", |(start, _)| &url[start..]);
+    let url = &url[..find(url, b'?', 0)];
+    let path = &url[find(url, b'/', find(url, b':', 0) + "://".len())..];
     let (name, path) = match path.strip_prefix("/sites/") {
         Some(rest) => {
-            let (name, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+            let (name, path) = rest.split_at(find(rest, b'/', 0));
             (name.parse().map_err(|_| Code::NotFound.because("no site can have that name"))?, path)
         }
         None => (SiteName::default_site(), path),
     };
     Ok((name, &url[..url.len() - path.len()], path))
+}
+
+/// Where the byte next is, or else the text's end.
+fn find(text: &str, byte: u8, from: usize) -> usize {
+    (from..text.len()).find(|at| text.as_bytes()[*at] == byte).unwrap_or(text.len())
 }
 
 /// An installation without a default site is still healthy.

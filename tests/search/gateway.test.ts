@@ -18,8 +18,10 @@ fields.body = { kind = "markdown", allow = ["read", "public"] }
 
 /** Bytes that JSON escapes: at every offset in a block of the vectorized writer, and in every pattern of eight. */
 const AWKWARD = [
-  ...Array.from({ length: 17 }, (_, offset) => `${"é".repeat(offset)}${"x".repeat(offset)}"\\\t\u0001\u001f \u007f\n`),
   ...Array.from({ length: 512 }, (_, marks) => Array.from("abcdefgh", (letter, at) => ((marks >> at) & 1 ? '"\\\t\n'[at % 4] : letter)).join("") + (marks === 255 ? "12345678" : "")),
+  // A rare control character makes the writer fall back, so those come far from the rest.
+  'é \u007f"\t\\Bb,|\n'.repeat(400),
+  ...Array.from({ length: 17 }, (_, offset) => `${"é".repeat(offset)}${"x".repeat(offset)}"\\\t\u0001\u001f \u007f\n`),
 ].join("");
 
 const FILES = {
@@ -109,6 +111,9 @@ test("bad requests get clear errors, and the gateway goes on", async () => {
     assert.equal((await post(send(ping.padEnd(128 * 1024)))).status, 200);
     assert.equal((await post(send(ping.padEnd(128 * 1024 + 1)))).status, 413);
   }
+  const accented = ping.replace("1", '"café"');
+  assert.equal((await (await post(accented)).json()).id, "café");
+  assert.match(await (await post(Buffer.from(accented, "latin1"))).text(), /not UTF-8/);
   for (const method of ["GET", "DELETE"]) assert.equal((await fetch(bench.publicMcp, { method })).status, 405);
   assert.equal((await post(ping, { origin: "http://example.com" })).status, 403);
   await assert.rejects(Agent.connect(`${bench.publicOrigin}/sites/absent/mcp`, { era: "legacy" }), /NOT_FOUND/);
@@ -121,9 +126,9 @@ test("the call after a panic is answered", async () => {
   const kv = await bench.kv();
   const key = await eventually(async () => `broken/blobs/${JSON.parse(`${await kv.get("broken/manifest")}`).generations[0].segments[0].blob}`);
   const segment = Buffer.from((await kv.get(key, "arrayBuffer"))!);
-  // The eighth of its nine rows is the dictionary, whose reader trusts it.
-  const [start, end] = [7, 8].map((row) => 40 + segment.readUInt32LE(4 * row));
-  await kv.put(key, new Uint8Array(segment.fill(0x3f, start + 16, end - 20)));
+  // The eighth of its eleven rows is the dictionary, whose reader trusts the address of the root near its end.
+  segment.writeUInt32LE(1e9, 48 + segment.readUInt32LE(4 * 8) - 12);
+  await kv.put(key, new Uint8Array(segment));
   const call = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "search", arguments: { query: "steep" } } });
   assert.equal((await post(call, {}, "/sites/broken/mcp")).status, 500);
   assert.equal((await agent.search("steep")).length, 1);
@@ -140,7 +145,7 @@ test("site reindex restores a namespace that was emptied", async () => {
   const kv = await bench.kv();
   for (const { name } of (await kv.list()).keys) await kv.delete(name);
   await succeeds(bench.cli(["site", "reindex", "--site", "default"]));
-  await eventually(async () => assert.equal((await kv.list({ prefix: "default/" })).keys.length, 3));
+  await eventually(async () => assert.equal((await kv.list({ prefix: "default/" })).keys.length, 2));
   assert.equal((await agent.search("steep")).length, 1);
 });
 

@@ -1,24 +1,24 @@
-//! What `entry.js` calls. Only these two touch the runtime.
+//! What `entry.js` calls. Only that and this folder touch the runtime.
 //!
 //! Crossing into JavaScript is most of what a call costs, so the bindings are declared here as the
 //! runtime has them, without the `worker` crate's wrappers.
 
+mod waiting;
+
 use std::{
     cell::{Cell, RefCell},
-    time::Duration,
+    rc::Rc,
 };
 
-use futures_util::{FutureExt as _, StreamExt as _};
 use search_index::{Cache, Store};
 use shared::{limits::MCP_REQUEST_BYTES, out_of_line, refusal::Code};
 use wasm_bindgen::prelude::*;
 use worker::{
-    Delay,
     js_sys::{Date, JsString, Object, Promise, Uint8Array},
-    wasm_bindgen_futures::{JsFuture, future_to_promise},
     web_sys::{self, Headers, ResponseInit},
 };
 
+use self::waiting::{Waiting, Waits};
 use crate::{
     exchange::{JSON, Request, Response},
     rate,
@@ -28,10 +28,15 @@ use crate::{
 /// Stretched by half for a very large site, it leaves 40 MB of an isolate to arriving blobs and the heap.
 const CACHE_BYTES: usize = 56 * 1024 * 1024;
 
+/// A third of the standard allocator's code to compile, and faster.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 thread_local! {
     static CACHE: &'static Cache = Box::leak(Box::new(Cache::new(CACHE_BYTES)));
     /// The few names that are ever asked for, as strings that the runtime has already decoded.
-    static HEADER_NAMES: RefCell<Vec<(String, JsString)>> = RefCell::default();
+    static HEADER_NAMES: RefCell<Vec<(String, JsString)>> = const { RefCell::new(Vec::new()) };
     /// Nearly every response has this status and these headers.
     static USUAL_INIT: Result<ResponseInit, JsValue> = init(&Response::json(200, Vec::new()));
 }
@@ -50,6 +55,21 @@ extern "C" {
     #[wasm_bindgen(method, js_name = get)]
     fn value_of(this: &HeaderList, name: &JsString) -> Option<String>;
 
+    #[wasm_bindgen(js_namespace = scheduler)]
+    fn wait(ms: f64) -> Promise;
+
+    type Stream;
+    #[wasm_bindgen(method, js_name = getReader)]
+    fn reader(this: &Stream) -> Reader;
+
+    type Reader;
+    #[wasm_bindgen(method, js_name = read)]
+    fn next_piece(this: &Reader) -> Promise;
+
+    type Piece;
+    #[wasm_bindgen(method, getter, js_name = value)]
+    fn bytes(this: &Piece) -> Option<Vec<u8>>;
+
     type Options;
     #[wasm_bindgen(method, setter, js_name = type)]
     fn set_value_type(this: &Options, name: &str);
@@ -63,7 +83,7 @@ extern "C" {
 pub fn recover() {}
 
 #[wasm_bindgen]
-pub fn rate_key(address: Option<String>) -> String {
+pub fn rate_key(address: Option<String>) -> u64 {
     rate::key(address.as_deref())
 }
 
@@ -73,7 +93,7 @@ pub fn is_small_body(length: f64) -> bool {
     length <= MCP_REQUEST_BYTES as f64
 }
 
-/// Returns a response, or the promise of one: most answers wait for nothing.
+/// Returns a response, or a [`Waiting`].
 #[wasm_bindgen]
 #[expect(clippy::too_many_arguments, reason = "each would otherwise be a call back into JavaScript")]
 pub fn answer(
@@ -81,14 +101,17 @@ pub fn answer(
     method: String,
     url: String,
     headers: HeaderList,
-    body: Option<Vec<u8>>,
+    body: Option<String>,
     is_admitted: bool,
     now_ms: f64,
     content: KvNamespace,
 ) -> Result<JsValue, JsValue> {
-    let request = Incoming { request, method, url, headers, body: body.into(), is_admitted, now_ms };
-    let mut response = Box::pin(async move { reply(respond(&content, CACHE.with(|cache| *cache), &request).await) });
-    (&mut response).now_or_never().unwrap_or_else(|| Ok(future_to_promise(response).into()))
+    let waits = Rc::<Waits>::default();
+    Waiting::start(waits.clone(), async move {
+        let request = Incoming { request, method, url, headers, body: body.into(), is_admitted, now_ms, waits: &waits };
+        let store = Kv { namespace: content, waits: &waits };
+        reply(respond(&store, CACHE.with(|cache| *cache), &request).await)
+    })
 }
 
 #[wasm_bindgen]
@@ -98,10 +121,13 @@ pub fn fail() -> Result<JsValue, JsValue> {
 
 fn reply(mut response: Response) -> Result<JsValue, JsValue> {
     let is_usual = response.status == 200 && response.content_type == JSON && response.headers.is_empty();
-    let init = if is_usual { USUAL_INIT.with(Clone::clone) } else { init(&response) }?;
+    let own_init = (!is_usual).then(|| init(&response));
     // A string would be decoded here and encoded again by the runtime, which copies these bytes.
     let body = Some(response.body.as_mut_slice()).filter(|body| !body.is_empty());
-    Ok(web_sys::Response::new_with_opt_u8_array_and_init(body, &init)?.into())
+    USUAL_INIT.with(|usual_init| {
+        let init = own_init.as_ref().unwrap_or(usual_init).as_ref()?;
+        Ok(web_sys::Response::new_with_opt_u8_array_and_init(body, init)?.into())
+    })
 }
 
 fn init(response: &Response) -> Result<ResponseInit, JsValue> {
@@ -117,14 +143,24 @@ fn init(response: &Response) -> Result<ResponseInit, JsValue> {
     Ok(init)
 }
 
-impl Store for KvNamespace {
+struct Kv<'a> {
+    namespace: KvNamespace,
+    waits: &'a Waits,
+}
+
+impl Store for Kv<'_> {
     async fn get(&self, key: &str) -> Result<Option<Vec<u8>>, String> {
         let options: Options = Object::new().unchecked_into();
         options.set_value_type("arrayBuffer");
         // The least that KV allows. It caches misses too, so even a blob must not be given longer.
         options.set_cache_seconds(30);
-        let value = async { JsFuture::from(self.read(key, &options)?).await };
-        let value = value.await.map_err(|_| "KV could not be read")?;
+        let value = match self.namespace.read(key, &options) {
+            Ok(reading) => self.waits.value_of(reading).await,
+            Err(_) => JsValue::UNDEFINED,
+        };
+        if value.is_undefined() {
+            return Err("KV could not be read".to_owned());
+        }
         Ok((!value.is_null()).then(|| take_bytes(value.unchecked_ref())))
     }
 
@@ -133,7 +169,7 @@ impl Store for KvNamespace {
     }
 
     async fn pause(&self, ms: u64) {
-        Delay::from(Duration::from_millis(ms)).await;
+        self.waits.value_of(wait(ms as f64)).await;
     }
 }
 
@@ -145,18 +181,19 @@ fn take_bytes(buffer: &Buffer) -> Vec<u8> {
     bytes
 }
 
-struct Incoming {
+struct Incoming<'a> {
     request: web_sys::Request,
     method: String,
     url: String,
     headers: HeaderList,
     /// If it was safe to read in one piece.
-    body: Cell<Option<Vec<u8>>>,
+    body: Cell<Option<String>>,
     is_admitted: bool,
     now_ms: f64,
+    waits: &'a Waits,
 }
 
-impl Request for Incoming {
+impl Request for Incoming<'_> {
     fn method(&self) -> &str {
         &self.method
     }
@@ -177,8 +214,9 @@ impl Request for Incoming {
 
     async fn body(&self) -> Result<Option<Vec<u8>>, String> {
         match self.body.take() {
-            None => out_of_line(streamed_body(&self.request)).await.map_err(|error| error.to_string()),
-            read => Ok(read),
+            None => out_of_line(self.streamed_body()).await,
+            Some(text) if text.is_ascii() => Ok(Some(text.into_bytes())),
+            Some(text) => Ok(Some(self.as_sent(text))),
         }
     }
 
@@ -191,14 +229,25 @@ impl Request for Incoming {
     }
 }
 
-async fn streamed_body(request: &web_sys::Request) -> worker::Result<Option<Vec<u8>>> {
-    if request.body().is_none() {
-        return Ok(Some(Vec::new()));
+impl Incoming<'_> {
+    /// The runtime puts three bytes in the place of any that are not UTF-8. Such a body must stay invalid.
+    #[inline(never)]
+    fn as_sent(&self, text: String) -> Vec<u8> {
+        let sent = self.header("content-length").and_then(|length| length.parse().ok());
+        if sent.is_some_and(|sent: usize| sent < text.len()) { vec![u8::MAX] } else { text.into_bytes() }
     }
-    let (mut chunks, mut body) = (worker::Request::from(Clone::clone(request)).stream()?, Vec::new());
-    while body.len() <= MCP_REQUEST_BYTES {
-        let Some(chunk) = chunks.next().await else { return Ok(Some(body)) };
-        body.extend(chunk?);
+
+    async fn streamed_body(&self) -> Result<Option<Vec<u8>>, String> {
+        let Some(stream) = self.request.body() else { return Ok(Some(Vec::new())) };
+        let (reader, mut body) = (stream.unchecked_ref::<Stream>().reader(), Vec::new());
+        while body.len() <= MCP_REQUEST_BYTES {
+            let piece = self.waits.value_of(reader.next_piece()).await;
+            if piece.is_undefined() {
+                return Err("the body broke off".to_owned());
+            }
+            let Some(bytes) = piece.unchecked_ref::<Piece>().bytes() else { return Ok(Some(body)) };
+            body.extend(bytes);
+        }
+        Ok(None)
     }
-    Ok(None)
 }
