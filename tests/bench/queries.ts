@@ -38,15 +38,22 @@ function queryOf(kind: QueryKind, run: string[], locale: string | undefined, ran
   }
 }
 
+/** A phrase lies within the title or one section. Other queries can take words from anywhere. */
+function textsOf(page: PublicPage, kind: QueryKind): string[] {
+  const { indexed, stored } = prepare(page);
+  return kind === "phrases" ? [page.title, ...stored.sections.map(({ plain }) => plain)] : [`${page.title} ${indexed.text}`.slice(0, 20_000)];
+}
+
 /** Distinct, unless the site is too small to give that many. */
 export function queriesOf(pages: PublicPage[], kind: QueryKind, count: number): Query[] {
   const random = new Random(kind);
-  const texts = new Map<PublicPage, string[]>();
+  const texts = new Map<PublicPage, string[][]>();
   const found = new Map<string, Query>();
   for (let tries = 0; found.size < count && tries < count * 5; tries++) {
     const page = random.pick(pages);
-    if (!texts.has(page)) texts.set(page, words(`${page.title} ${prepare(page).indexed.text}`.slice(0, 20_000)));
-    const all = texts.get(page)!;
+    if (!texts.has(page)) texts.set(page, textsOf(page, kind).map(words));
+    const parts = texts.get(page)!;
+    const all = parts.length === 1 ? parts[0] : random.pick(parts);
     const start = random.between(0, Math.max(0, all.length - 10));
     const run = all.slice(start, start + random.between(6, 10));
     const query = queryOf(kind, run, page.metadata.locale, random);

@@ -102,13 +102,19 @@ async function searching(deployment: Deployment): Promise<Row[]> {
   const timesOf = async (name: string, kinds: QueryKind[], count: number): Promise<Row[]> => {
     const [first, ...others] = kinds.map((kind) => queriesOf(pages, kind, count));
     const times: number[] = [];
-    let found = 0;
+    let [found, cutShort] = [0, 0];
+    const search = async (query: string): Promise<void> => {
+      const { results, note } = await client.call("search", { query });
+      found += Math.sign(results.length);
+      cutShort += Number(note?.startsWith("Too many pages") ?? false);
+    };
     for (const { query } of first.flatMap((query, index) => [query, ...others.map((other) => other[index])])) {
-      times.push(await timeOf(pid, async () => (found += Math.sign((await client.call("search", { query })).results.length))));
+      times.push(await timeOf(pid, () => search(query)));
       resident = Math.max(resident, residentMegabytes(pid));
     }
     assert.ok(found > 0.9 * times.length, `too many of the ${kinds} found nothing`);
-    return [50, 99].map((share) => alone(`scale-${name}-p${share}`, percentile(times.slice(times.length / 3), share / 100), TIME_UNIT));
+    const rows = [50, 99].map((share) => alone(`scale-${name}-p${share}`, percentile(times.slice(times.length / 3), share / 100), TIME_UNIT));
+    return kinds.includes("phrases") ? [...rows, alone(`scale-${name}-cut-short`, (100 * cutShort) / times.length, "%")] : rows;
   };
   return [
     alone("scale-segments", segmentBytes(deployment.values) / 1e6, "MB"),

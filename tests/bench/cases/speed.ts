@@ -23,11 +23,8 @@ const SETTINGS: Setting[] = [
   { suffix: "-e2e", runtime: "endToEnd", calls: 750, coldStarts: 3 },
 ];
 
-/** The two analyzers can cut a word differently, a phrase can span markup, and a typo can change a stem. */
-const MOST_EMPTY_SHARE: Record<QueryKind, number> = { keywords: 0.02, questions: 0.02, phrases: 0.3, typos: 0.25 };
-
-/** The peer misses more phrases on a site in many scripts. That can only make it look faster. */
-const LENIENCE: Record<Side, number> = { ours: 1, peer: 2 };
+/** For each side. The two analyzers can cut a word differently, a phrase can span markup, and a typo can change a stem. */
+const MOST_EMPTY_SHARE: Record<QueryKind, number> = { keywords: 0.02, questions: 0.02, phrases: 0.1, typos: 0.2 };
 
 /** Of each side's answers. A translation or a near copy may stand in for the page. */
 const MOST_MISSED_SHARE = 0.4;
@@ -36,7 +33,7 @@ function searches(pages: PublicPage[], kind: QueryKind, count: number): Call[] {
   const urls = new Map(pages.map(({ id, url }) => [id, url]));
   const [empty, missed] = [{ ours: 0, peer: 0 }, { ours: 0, peer: 0 }];
   const checkFor = (source: PublicPage) => ({ results }: { results: Hit[] }, side: Side): void => {
-    if (!results.some(({ snippet }) => snippet)) assert.ok(++empty[side] <= count * MOST_EMPTY_SHARE[kind] * LENIENCE[side] + 1, `${side}: too many queries found nothing`);
+    if (!results.some(({ snippet }) => snippet)) assert.ok(++empty[side] <= count * MOST_EMPTY_SHARE[kind] + 1, `${side}: too many queries found nothing`);
     if (kind === "questions" && !results.some(({ id }) => id === source.id)) {
       assert.ok(++missed[side] <= count * MOST_MISSED_SHARE + 1, `${side}: too many questions missed the page that they quote`);
     }

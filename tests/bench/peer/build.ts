@@ -15,8 +15,12 @@ const INDEX_PART_LENGTH = 8_000_000;
 
 const STOP_LISTS = new Map(Object.entries(STOP_WORDS_BY_LANGUAGE).map(([language, list]) => [language, new Set(list)])).set("en", STOP_WORDS);
 
+function stopWordsOf(locale: string): Set<string> {
+  return STOP_LISTS.get(locale.split("-")[0]) ?? STOP_WORDS;
+}
+
 export function keywordsAmong(all: string[], locale: string = "en"): string[] {
-  const stopWords = STOP_LISTS.get(locale.split("-")[0]) ?? STOP_WORDS;
+  const stopWords = stopWordsOf(locale);
   return all.filter((word) => !stopWords.has(word.toLowerCase()));
 }
 
@@ -40,6 +44,8 @@ export async function buildPeer(pages: PublicPage[]): Promise<Deployment> {
     parts.push(`index-${parts.length}`);
     values.set(parts.at(-1)!, Buffer.from(index.slice(start, start + INDEX_PART_LENGTH)));
   }
+  const locales = new Set(pages.map(({ metadata }) => metadata.locale ?? ""));
+  values.set("stop-words", Buffer.from(JSON.stringify(Array.from(locales, (locale) => [locale, [...stopWordsOf(locale)]]))));
   return { folder, values: values.set("index", Buffer.from(JSON.stringify(parts))) };
 }
 

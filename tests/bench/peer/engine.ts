@@ -18,7 +18,7 @@ export interface StoredPage {
   title: string;
   url: string;
   text: string;
-  metadata: Record<string, unknown>;
+  metadata: { fields: Record<string, unknown> };
   sections: { name: string; start: number; end: number; plain: string }[];
 }
 

@@ -2,9 +2,9 @@
 // It has the same two bindings and gives the same answers, from an index that is built beforehand.
 
 import { createMcpHandler, isLegacyRequest, McpServer, WebStandardStreamableHTTPServerTransport, type CallToolResult } from "@modelcontextprotocol/server";
-import MiniSearch, { type SearchResult } from "minisearch";
+import MiniSearch, { type SearchOptions, type SearchResult } from "minisearch";
 import { z } from "zod";
-import { OPTIONS, words, type Indexed, type StoredPage } from "./engine.ts";
+import { OPTIONS, STOP_WORDS, words, type Indexed, type StoredPage } from "./engine.ts";
 
 interface Env {
   PUBLIC_CONTENT: { get<Value>(key: string, type: "json" | "text"): Promise<Value | null> };
@@ -16,6 +16,8 @@ const PART_LENGTH = 58_000;
 
 let content: Env["PUBLIC_CONTENT"];
 let index: MiniSearch<Indexed> | undefined;
+/** By locale. Only a phrase needs them. */
+let stopLists: [string, Set<string>][] | undefined;
 const pages = new Map<string, StoredPage & { lower?: string[] }>();
 
 async function loadIndex(): Promise<MiniSearch<Indexed>> {
@@ -63,13 +65,28 @@ const FETCH = {
   outputSchema: z.object({ id: text, title: text, text, url: text, metadata: z.looseObject({}), next_cursor: optional }),
 };
 
+/** The index lacks each page's own stop words, so the words that a page must have depend on its language. */
+async function withAllWords(engine: MiniSearch<Indexed>, phrase: string, filter?: SearchOptions["filter"]): Promise<SearchResult[]> {
+  stopLists ??= (await content.get<[string, string[]][]>("stop-words", "json"))!.map(([locale, list]) => [locale, new Set(list)]);
+  const all = words(phrase.toLowerCase()).filter((word) => !STOP_WORDS.has(word));
+  const groups = [...Map.groupBy(stopLists, ([, stopWords]) => all.filter((word) => !stopWords.has(word)).join(" "))];
+  if (groups.length === 1) return engine.search(groups[0][0], { combineWith: "AND", filter });
+  const found = groups.flatMap(([keywords, lists]) => {
+    const isSearched = (page: SearchResult): boolean => lists.some(([locale]) => locale === (page.locale ?? "")) && (!filter || filter(page));
+    return engine.search(keywords, { combineWith: "AND", filter: isSearched });
+  });
+  return found.toSorted((a, b) => b.score - a.score);
+}
+
 /** MiniSearch has no phrases, so the pages with all the words are read until there are enough. */
 async function withPhrase(candidates: SearchResult[], phrase: string, enough: number): Promise<SearchResult[]> {
   const [pattern, found] = [new RegExp(words(phrase).join("\\W+"), "i"), [] as SearchResult[]];
+  const isInField = (value: unknown): boolean => pattern.test(`${value}`);
   for (const candidate of candidates) {
     if (!pages.has(candidate.id)) await loadPage(candidate.id);
-    const { title, sections } = pages.get(candidate.id)!;
-    if ((pattern.test(title) || sections.some(({ plain }) => pattern.test(plain))) && found.push(candidate) === enough) break;
+    const { title, sections, metadata } = pages.get(candidate.id)!;
+    const hasIt = pattern.test(title) || sections.some(({ plain }) => pattern.test(plain)) || Object.values(metadata.fields).some(isInField);
+    if (hasIt && found.push(candidate) === enough) break;
   }
   return found;
 }
@@ -78,7 +95,7 @@ async function search({ query, limit = 10, cursor, type, locale }: z.infer<typeo
   const filter = (found: SearchResult): boolean => (!type || found.type === type) && (!locale || found.locale === locale);
   const [engine, options, end] = [index ?? (await loadIndex()), type || locale ? { filter } : {}, Number(cursor ?? 0) + limit];
   const phrase = /^"(.+)"$/.exec(query)?.[1];
-  let all = phrase ? await withPhrase(engine.search(phrase, { ...options, combineWith: "AND" }), phrase, end + 1) : engine.search(query, options);
+  let all = phrase ? await withPhrase(await withAllWords(engine, phrase, options.filter), phrase, end + 1) : engine.search(query, options);
   if (!phrase && all.length === 0) all = engine.search(query, { ...options, fuzzy: 1 });
   const shown = all.slice(end - limit, end);
   const missing = shown.filter(({ id }) => !pages.has(id));
