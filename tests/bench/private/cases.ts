@@ -7,12 +7,14 @@ import { both, cost, inTurns, ROUNDS, timeOf } from "../measure.ts";
 import { Random } from "../random.ts";
 import type { Draft } from "./peer/contract.ts";
 import { bare, endToEnd, type Started } from "./runtimes.ts";
-import { buildSides, FORM, PEER_HOST, type Side, type Tokens } from "./sides.ts";
+import { buildSides, CONNECTIONS, FORM, PEER_HOST, type Side, type Tokens } from "./sides.ts";
 
 /** `calls` are timed, after as many to warm up. */
 const SETTINGS = [
-  { suffix: "", start: bare, calls: 4_000 },
-  { suffix: "-e2e", start: endToEnd, calls: 1_600 },
+  { suffix: "", start: bare, calls: 4_000, connections: CONNECTIONS },
+  { suffix: "-e2e", start: endToEnd, calls: 1_600, connections: CONNECTIONS },
+  // Our tenant commits calls that arrive together as one, which does nothing for a lone agent.
+  { suffix: "-alone", start: bare, calls: 2_000, connections: 1 },
 ];
 /** An agent makes a run of edits to one page, which is then indexed once. */
 const EDITS_TO_A_PAGE = 10;
@@ -30,11 +32,11 @@ interface Session extends AsyncDisposable {
 /** Makes this many calls, and checks each answer. A side's rounds are numbered from 0. */
 type Work = (session: Session, calls: number, round: number) => Promise<void>;
 
-async function open(starting: Promise<Started>, side: Side, drafts: Draft[]): Promise<Session> {
+async function open(starting: Promise<Started>, side: Side, drafts: Draft[], connections: number): Promise<Session> {
   const started = await starting;
   const clientWith = (headers: object): Client => new Client(started.origin, { host: PEER_HOST, ...headers });
   const anonymous = clientWith({});
-  const agents = (await side.prepare(anonymous)).map((tokens) => ({ tokens, client: clientWith({ authorization: `Bearer ${tokens.access_token}` }) }));
+  const agents = (await side.prepare(anonymous)).slice(0, connections).map((tokens) => ({ tokens, client: clientWith({ authorization: `Bearer ${tokens.access_token}` }) }));
   const stop = async (): Promise<void> => {
     for (const client of [anonymous, ...agents.map(({ client }) => client)]) client.close();
     await started[Symbol.asyncDispose]();
@@ -99,12 +101,12 @@ const refresh: Work = async (session, calls) => {
 
 const built = new WeakMap<Context, ReturnType<typeof buildSides>>();
 
-function caseOf(name: string, work: Work, { start, calls }: (typeof SETTINGS)[0]): Case {
+function caseOf(name: string, work: Work, { start, calls, connections }: (typeof SETTINGS)[0]): Case {
   const measure: Case["measure"] = async (context) => {
     if (!built.has(context)) built.set(context, buildSides(context.corpus));
     const sides = await built.get(context)!;
-    await using ours = await open(start(sides.ours), sides.ours, sides.drafts);
-    await using peer = await open(start(sides.peer), sides.peer, sides.drafts);
+    await using ours = await open(start(sides.ours), sides.ours, sides.drafts, connections);
+    await using peer = await open(start(sides.peer), sides.peer, sides.drafts, connections);
     const each = calls / ROUNDS;
     await both({ ours, peer }, async (session) => {
       for (let round = 0; round < ROUNDS; round++) await work(session, each, round);
@@ -112,7 +114,7 @@ function caseOf(name: string, work: Work, { start, calls }: (typeof SETTINGS)[0]
     const timeOfACall = async (session: Session, round: number): Promise<number> => (await timeOf(session.pid, () => work(session, each, ROUNDS + round))) / each;
     return [cost(name, await inTurns({ ours, peer }, ROUNDS, timeOfACall))];
   };
-  return { name, measure };
+  return { name, measure, isSlow: connections === 1 };
 }
 
 export const PRIVATE: Case[] = SETTINGS.flatMap((setting) =>

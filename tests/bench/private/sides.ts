@@ -13,7 +13,7 @@ import { scriptIn } from "../runtime.ts";
 import { settled, withPolicy } from "../site.ts";
 import type { Draft } from "./peer/contract.ts";
 
-const CONNECTIONS = 16;
+export const CONNECTIONS = 16;
 export const FORM = { "content-type": "application/x-www-form-urlencoded" };
 
 export interface Tokens {
