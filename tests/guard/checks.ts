@@ -24,7 +24,7 @@ const LINES: Record<string, Line[]> = {
     ["the lifetime", "remaining > GRANT_LIFETIME_SECONDS + CLOCK_SKEW_SECONDS", "false"],
     ["the permission", "grant.permission != grant.operation.permission()", "false"],
     ["the scope", "grant.scope != grant.permission.scope()", "false"],
-    ["only a browser decides", "grant.decides.is_some()", "false"],
+    ["only a browser decides", "if grant.decides.is_some() { &[Channel::Browser] } else { grant.operation.channels() }", "Channel::Browser]", "Channel::Browser, Channel::Mcp][..]"],
     ["the channel", "!channels.contains(&grant.caller.channel)", "false"],
     ["the arguments' digest", "grant.arguments != Digest::of(arguments)", "false"],
   ],

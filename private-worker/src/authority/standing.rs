@@ -177,3 +177,14 @@ impl Standing {
 fn forbidden(message: String) -> Denial {
     Denial { refusal: Code::Forbidden.because(message), missing_scope: None }
 }
+
+#[test]
+fn even_an_owner_with_every_scope_decides_only_in_a_browser() {
+    let may_decide = |channel| {
+        let site = Site { name: "blog".parse().unwrap(), tenant: "teas".parse().unwrap(), ready: true };
+        let caller = Caller { actor: "ann".parse().unwrap(), name: String::new(), client: String::new(), channel };
+        let standing = Standing::of_member(caller, Some(Seat { site, role: Role::Owner }), Scopes::all()).unwrap();
+        standing.may_decide(Operation::PublishContent)
+    };
+    assert_eq!([Channel::Browser, Channel::Mcp, Channel::Cli].map(may_decide), [true, false, false]);
+}

@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::refusal::Code;
+use shared::{access::Channel, refusal::Code};
 
 use crate::support::{World, page, says};
 
@@ -53,7 +53,7 @@ fn the_quota_is_each_persons_own_and_a_flood_leaves_one_row() {
         (0..50).map(|_| world.ask("ann", "get_schema", json!({})).err().map(|refusal| refusal.code)).collect();
     assert_eq!(codes, [vec![None; 10], vec![Some(Code::QuotaExceeded); 40]].concat());
     world.ask("bob", "get_schema", json!({})).unwrap();
-    world.through(shared::access::Channel::Browser, "ann", "get_schema", json!({})).unwrap();
+    world.through(Channel::Browser, "ann", "get_schema", json!({})).unwrap();
     assert_eq!(entries(&world, json!({"refused": true})).len(), 1);
     world.wait(SignedDuration::from_mins(1));
     world.ask("ann", "get_schema", json!({})).unwrap();
@@ -77,4 +77,21 @@ fn a_malformed_argument_is_not_quoted_in_the_log() {
     let world = World::with(&[("en/a.md", "")]);
     says(world.edit("ann", "en/a.md", json!({"set": "private words"})).unwrap_err(), &["private words"]);
     says(json!(entries(&world, json!({"refused": true}))), &["INVALID_ARGUMENT", "!private words"]);
+}
+
+#[test]
+fn no_quota_holds_up_the_gateways_cancellations() {
+    let world = World::empty();
+    world.amend(|policy| policy.limits.calls_per_minute = 10);
+    for _ in 0..20 {
+        world.through(Channel::Gateway, "gateway", "revoke_requests", json!({"actor": "ann", "role": null})).unwrap();
+    }
+}
+
+#[test]
+fn a_read_of_the_log_is_bounded() {
+    let world = World::with(&[]);
+    let read = |limit: u32| world.cli("read_audit", json!({"limit": limit})).err().map(|refusal| refusal.code);
+    let refused = Some(Code::InvalidArgument);
+    assert_eq!([0, 1, 1_000, 1_001].map(read), [refused, None, None, refused]);
 }

@@ -1,5 +1,6 @@
 //! Each check of a grant, broken alone.
 
+use base64::{Engine as _, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::json;
 use shared::{
     access::{Channel, Permission, Scope},
@@ -133,4 +134,23 @@ fn a_grant_reaches_only_its_own_site() {
     ] {
         says(world.call(operation, arguments), &["!tea.md", "!Tea"]);
     }
+}
+
+#[test]
+fn another_kind_of_token_under_the_gateways_key_is_no_grant() {
+    let world = World::empty();
+    let grant = world.sign(&good_grant(&world));
+    let header = URL_SAFE_NO_PAD.encode(r#"{"alg":"EdDSA","typ":"JWT"}"#);
+    let message = format!("{header}.{}", grant.split('.').nth(1).unwrap());
+    let token = format!("{message}.{}", URL_SAFE_NO_PAD.encode(key(1).sign(message.as_bytes())));
+    says(pollster::block_on(world.tenant.call(&token, ARGUMENTS)).unwrap_err(), &["UNAUTHENTICATED"]);
+}
+
+#[test]
+fn an_idempotency_key_replays_nothing_from_another_site() {
+    let world = World::with(&[]);
+    let first = world.send(&good_grant(&world), ARGUMENTS).unwrap();
+    world.site.replace("other");
+    world.apply(&crate::support::policy());
+    assert_ne!(world.send(&good_grant(&world), ARGUMENTS).unwrap()["id"], first["id"]);
 }

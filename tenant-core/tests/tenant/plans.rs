@@ -2,9 +2,12 @@
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::{policy::Generator, refusal::Code};
+use shared::{
+    policy::{Allow, Generator},
+    refusal::Code,
+};
 
-use crate::support::{World, page, says};
+use crate::support::{World, field, page, says};
 
 fn plan(world: &World, mut steps: Value) -> Value {
     steps["intent"] = "Tidy up".into();
@@ -361,4 +364,14 @@ fn a_plan_too_large_to_show_at_once_is_published_with_its_last_pages_a_link_away
     assert_eq!(view["changes"][6]["diff"], json!([{"left_out": extent}]));
     world.decide("publisher", &view, true, "").unwrap();
     assert!(world.stored("live", "en/6.md").unwrap().contains("Steeper"));
+}
+
+#[test]
+fn a_move_rewrites_no_link_in_a_body_that_agents_cannot_write() {
+    let world = World::with(&[("en/old.md", &page("Old", "Tea")), ("en/b.md", &page("B", "[Old](/en/old/)"))]);
+    world.amend(|policy| field(policy, "body").allow.retain(|&access| access != Allow::Write));
+    let id = &world.draft("en/old.md")["id"];
+    let plan = apply(&world, json!({"move": [{"id": id, "expected_version": 1, "path": "en/new.md"}]}));
+    says(&plan["notes"], &["Left out en/b.md"]);
+    assert_eq!(body(&world, "en/b.md"), "[Old](/en/old/)");
 }

@@ -262,3 +262,27 @@ fn an_old_version_cannot_go_live_at_another_pages_url() {
         &["/en/c/"],
     );
 }
+
+#[test]
+fn a_schedules_job_does_nothing_if_it_runs_again_after_the_request_has_ended() {
+    let world = two_drafts();
+    let outcome = schedule(&world, MONDAY_IN_TOKYO);
+    world.sqlite.0.execute_batch("CREATE TABLE queued AS SELECT * FROM jobs").unwrap();
+    world.call("cancel_request", json!({"request_id": outcome["request_id"]}));
+    world.sqlite.0.execute_batch("INSERT OR IGNORE INTO jobs SELECT * FROM queued").unwrap();
+    world.wait(UNTIL_THEN);
+    assert_eq!(status(&world, &outcome)["status"], "cancelled");
+    live_says(&world, ["one", "one"]);
+}
+
+#[test]
+fn a_schedule_that_is_refused_halfway_publishes_nothing() {
+    let world = two_drafts();
+    let outcome = schedule(&world, MONDAY_IN_TOKYO);
+    let lose_the_other_page = "CREATE TRIGGER halfway AFTER UPDATE OF live ON items
+        BEGIN DELETE FROM versions WHERE item <> new.key AND number = 2; END";
+    world.sqlite.0.execute_batch(lose_the_other_page).unwrap();
+    world.wait(UNTIL_THEN);
+    assert_eq!(status(&world, &outcome)["status"], "failed");
+    live_says(&world, ["one", "one"]);
+}

@@ -18,7 +18,7 @@ use shared::{
     command::Operation,
     digest::Digest,
     grant::{Caller, DispatchGrant, GRANT_LIFETIME_SECONDS},
-    policy::Policy,
+    policy::{Field, Policy},
     refusal::{Code, Refusal},
 };
 use tenant_core::{Config, GrantKeys, Tenant, outbound::Providers};
@@ -33,6 +33,11 @@ pub fn key(seed: u8) -> Ed25519KeyPair {
 
 pub fn policy() -> Policy {
     toml::from_str(include_str!("policy.toml")).unwrap()
+}
+
+/// A field of the type `page`.
+pub fn field<'a>(policy: &'a mut Policy, name: &str) -> &'a mut Field {
+    policy.types.get_mut("page").unwrap().fields.get_mut(name).unwrap()
 }
 
 pub fn page(title: &str, body: &str) -> String {
