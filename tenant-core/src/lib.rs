@@ -24,6 +24,7 @@ pub mod outbound;
 mod plans;
 mod plugins;
 pub mod public_copy;
+mod random;
 mod reading;
 mod records;
 mod release;

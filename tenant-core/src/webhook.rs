@@ -19,6 +19,7 @@ use crate::{
     guard::{Answer, Permit, load_policy},
     jobs::Job,
     outbound::{Method, Request, TIMEOUT, Target},
+    random,
 };
 
 /// Releases that come this close together start one build.
@@ -87,8 +88,7 @@ pub fn read_secret(permit: &Permit, call: &ReadWebhookSecret) -> Result<Answer> 
 
 /// The site's signing key in base64, made on first use.
 fn key(db: &Db, site: &SiteName) -> Result<String> {
-    let new = ring::rand::generate::<[u8; 32]>(&ring::rand::SystemRandom::new());
-    let new = STANDARD.encode(new.map_err(|_| Error::fault("no source of randomness"))?.expose());
+    let new = STANDARD.encode(random::bytes::<32>()?);
     db.value(
         "INSERT INTO webhook_secrets VALUES (?, ?) ON CONFLICT DO UPDATE SET key = key RETURNING key",
         params![site, new],

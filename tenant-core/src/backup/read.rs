@@ -15,7 +15,8 @@ use super::{
 use crate::{
     db::params,
     error::{Error, Result},
-    guard::{Answer, Permit, random_id},
+    guard::{Answer, Permit},
+    random,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -60,7 +61,7 @@ pub fn read(permit: &Permit, call: &ReadBackup) -> Result<Answer> {
 /// Copies the rows that could change, and notes how far the others reach.
 fn start(permit: &Permit) -> Result<Cursor> {
     let Permit { db, site, now, .. } = *permit;
-    let backup = random_id::<RequestId, 26>()?;
+    let backup = random::id::<RequestId, 26>()?;
     drop_snapshot(db, site)?;
     db.run("INSERT INTO backups VALUES (?, ?, ?)", params![site, backup, now.as_millisecond()])?;
     let (mut unread, mut copied) = (Vec::new(), 0);

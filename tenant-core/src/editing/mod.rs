@@ -22,13 +22,14 @@ use crate::{
     checks::Checker,
     content::{Item, NewVersion, Origin, Text, Version},
     error::Result,
-    guard::{Answer, Permit, random_id},
+    guard::{Answer, Permit},
+    random,
     reading::diff_of,
     records::{self, Lifecycle},
 };
 
 pub fn new_item_id() -> Result<ItemId> {
-    random_id::<ItemId, 12>()
+    random::id::<ItemId, 12>()
 }
 
 pub fn create(permit: &Permit, call: &CreateDraft) -> Result<Answer> {

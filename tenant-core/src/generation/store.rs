@@ -14,8 +14,9 @@ use crate::{
     content::readable_types,
     db::{self, Db, params},
     error::{Error, Result},
-    guard::{Permit, random_id},
+    guard::Permit,
     jobs::Job,
+    random,
     reading::without_nulls,
     retention::DAY,
 };
@@ -56,7 +57,7 @@ pub struct Provenance {
 impl Run {
     pub fn start(permit: &Permit, topic: &ItemId) -> Result<Self> {
         let Permit { db, site, caller, now, .. } = *permit;
-        let id = random_id::<JobId, 12>()?;
+        let id = random::id::<JobId, 12>()?;
         db.run(
             "INSERT INTO generations (site, id, topic, status, caller, created_at) VALUES (?, ?, ?, ?, ?, ?)",
             params![site, id, topic, RunStatus::Running, caller, now.as_millisecond()],

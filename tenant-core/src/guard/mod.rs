@@ -187,14 +187,3 @@ pub fn load_policy(db: &Db, site: &SiteName) -> Result<Rc<Policy>> {
     let policy = RECENT.with(|recent| recent.get((), &json, |(), json| serde_json::from_str(json).ok().map(Rc::new)));
     policy.ok_or_else(|| Error::fault("the stored policy cannot be read"))
 }
-
-/// An unguessable id of `LENGTH` letters and digits, five bits to each.
-pub fn random_id<T, const LENGTH: usize>() -> Result<T>
-where
-    T: TryFrom<String, Error = shared::ids::InvalidName>,
-{
-    const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-    let random = ring::rand::generate::<[u8; LENGTH]>(&ring::rand::SystemRandom::new());
-    let bytes = random.map_err(|_| Error::fault("no source of randomness"))?.expose();
-    Ok(bytes.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect::<String>().try_into()?)
-}

@@ -11,13 +11,13 @@ use shared::{
 };
 use strum::VariantArray as _;
 
-use super::{Action, Answer, Permit, random_id};
+use super::{Action, Answer, Permit};
 use crate::{
     db::{self, Db, params},
     error::Result,
     generation,
     jobs::Job,
-    newsletter,
+    newsletter, random,
     retention::{DAY, OPEN_FOR},
 };
 
@@ -81,7 +81,7 @@ impl Request {
         if open.len() >= OPEN_REQUESTS_PER_ACTOR {
             refuse!(QuotaExceeded, "you have {} open requests. Have some decided, or use cancel_request", open.len());
         }
-        let id = random_id::<RequestId, 26>()?;
+        let id = random::id::<RequestId, 26>()?;
         db.run(
             "INSERT INTO requests VALUES (?, ?, 'pending', ?, ?, ?, NULL, NULL, '', ?, ?, ?)",
             params![

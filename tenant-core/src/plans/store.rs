@@ -19,7 +19,8 @@ use crate::{
     content::Text,
     db::{self, params},
     error::Result,
-    guard::{Answer, Permit, random_id},
+    guard::{Answer, Permit},
+    random,
     reading::{cut, diff_of, number_cursor, policy_digest},
 };
 
@@ -76,7 +77,7 @@ impl Plan {
             "DELETE FROM plan_steps WHERE site = ? AND plan IN (SELECT value FROM json_each(?))",
             params![site, dropped],
         )?;
-        let id = random_id::<PlanId, 12>()?;
+        let id = random::id::<PlanId, 12>()?;
         let digest = digest(permit, caller, &call.intent, call.model.as_deref(), steps)?;
         db.run(
             "INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)",

@@ -6,10 +6,10 @@ use shared::{
     refusal::Code,
 };
 
-use crate::support::{World, page, policy, says};
+use crate::support::{World, field, page, policy, says};
 
-fn allow<'a>(policy: &'a mut Policy, field: &str) -> &'a mut std::collections::BTreeSet<Allow> {
-    &mut policy.types.get_mut("page").unwrap().fields.get_mut(field).unwrap().allow
+fn allow<'a>(policy: &'a mut Policy, name: &str) -> &'a mut std::collections::BTreeSet<Allow> {
+    &mut field(policy, name).allow
 }
 
 #[test]
