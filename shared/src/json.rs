@@ -37,10 +37,14 @@ fn push_escaped(json: &mut Vec<u8>, text: &[u8]) {
 /// Markdown has a line end or a quote every few dozen bytes, and a branch for each is mispredicted.
 #[cfg(target_arch = "wasm32")]
 mod vector {
-    use std::arch::wasm32::*;
+    use std::{arch::wasm32::*, hint::black_box};
 
     const BLOCK: usize = 16;
     const HALF: usize = BLOCK / 2;
+    /// The bytes that need a backslash, each in the lane of its low four bits.
+    const MARKED: v128 = u8x16(0, 0, b'"', 0, 0, 0, 0, 0, 0, b'\t', b'\n', 0, b'\\', b'\r', 0, 0);
+    /// By control character, the letter that stands for it.
+    const LETTERS: v128 = u8x16(0, 0, 0, 0, 0, 0, 0, 0, 0, b't', b'n', 0, 0, b'r', 0, 0);
 
     /// By which of eight bytes need a backslash, the lane that each byte of their escape comes from.
     /// Lane 8 has the backslash.
@@ -61,37 +65,29 @@ mod vector {
         let (start, (blocks, rest)) = (json.len(), text.as_chunks());
         let mut last = [b' '; BLOCK];
         last[..rest.len()].copy_from_slice(rest);
-        // With room made beforehand the loop calls nothing, and V8 keeps its constants in registers.
-        // Making it of the text brings that into the processor's cache far faster than the loop would.
-        json.extend_from_slice(text);
+        // With room made beforehand the loop calls nothing, and V8 keeps its values in registers.
         json.resize(start + 2 * (text.len() + BLOCK), 0);
         let (written, mut end, mut lowest) = (json.as_mut_slice(), start, u8x16_splat(u8::MAX));
+        // Constants that it can see, it builds anew for each block.
+        let [letters, marked, low_bits, backslashes] =
+            black_box([LETTERS, MARKED, u8x16_splat(0x0f), u8x16_splat(b'\\')]);
         for blocks in [blocks, &[last]] {
             for block in blocks {
                 let Some(room) = written.get_mut(end..end + 2 * BLOCK) else { break };
-                let (letters, [low_marks, high_marks]) = letters_and_marks(load(block));
-                let backslashes = u8x16_splat(b'\\');
-                let (low, low_length) = spread(u64x2_shuffle::<0, 2>(letters, backslashes), low_marks);
-                let (high, high_length) = spread(u64x2_shuffle::<1, 2>(letters, backslashes), high_marks);
+                let text = load(block);
+                let is_marked = u8x16_eq(text, u8x16_swizzle(marked, v128_and(text, low_bits)));
+                let [low_marks, high_marks] = u8x16_bitmask(is_marked).to_le_bytes();
+                let text = u8x16_max(text, u8x16_swizzle(letters, text));
+                let (low, low_length) = spread(u64x2_shuffle::<0, 2>(text, backslashes), low_marks);
+                let (high, high_length) = spread(u64x2_shuffle::<1, 3>(text, backslashes), high_marks);
                 room[..BLOCK].copy_from_slice(&low);
                 room[low_length..][..BLOCK].copy_from_slice(&high);
-                (end, lowest) = (end + low_length + high_length, u8x16_min(lowest, letters));
+                (end, lowest) = (end + low_length + high_length, u8x16_min(lowest, text));
             }
         }
         let is_escaped = !v128_any_true(u8x16_lt(lowest, u8x16_splat(b' ')));
         json.truncate(if is_escaped { end - (BLOCK - rest.len()) } else { start });
         is_escaped
-    }
-
-    /// The block with `t`, `n` and `r` for what they stand for, and a bit for each byte that needs a backslash.
-    #[inline]
-    #[target_feature(enable = "simd128")]
-    fn letters_and_marks(text: v128) -> (v128, [u8; 2]) {
-        let letters = u8x16(0, 0, 0, 0, 0, 0, 0, 0, 0, b't', b'n', 0, 0, b'r', 0, 0);
-        // No two of these have the same low four bits.
-        let marked = u8x16(0, 0, b'"', 0, 0, 0, 0, 0, 0, b'\t', b'\n', 0, b'\\', b'\r', 0, 0);
-        let is_marked = u8x16_eq(text, u8x16_swizzle(marked, v128_and(text, u8x16_splat(0x0f))));
-        (u8x16_max(text, u8x16_swizzle(letters, text)), u8x16_bitmask(is_marked).to_le_bytes())
     }
 
     #[inline]
