@@ -135,6 +135,7 @@ fn markdown_is_read_in_linear_time() {
 #[ignore = "timed"]
 fn front_matter_is_read_in_linear_time() {
     assert_linear(FRONT_MATTER, |text| {
+        let text = &text[..text.floor_char_boundary(text.len() / 2)];
         for source in [format!("---\na: {text}\n---\n"), format!("+++\na = {text}\n+++\n")] {
             drop(Page::parse(&source).map(|page| page.with_field("a", None)));
         }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { resultOf, type Site } from "../faults/support/site.ts";
+import { resultOf, type Reply, type Site } from "../faults/support/site.ts";
 import { eventually } from "../support/index.ts";
 import { Capped, MIB, TIME_OUT } from "./support.ts";
 
@@ -92,4 +92,14 @@ test("an edit that is small to send and vast to read is refused", TIME_OUT, asyn
   const source = toml(`a = ${`{${keys}a = `.repeat(78)}1${"}".repeat(78)}`);
   assert.match(resultOf(await site.import({ "b.md": source })).refused[0].refusal.message, /32 deep/);
   context.diagnostic(await stack.assertWithinCap());
+});
+
+// Last, since it starts the tenants' Worker anew.
+test("JavaScript that overflows the MDX parser's stack fails its own call, and saves nothing", TIME_OUT, async () => {
+  const [site, other] = [await stack.site({ "a.mdx": HEAD }), await stack.site({ "a.md": HEAD })];
+  const { id } = resultOf(await site.tool("fetch", { id: "a.mdx" }));
+  const edit = (body: string): Promise<Reply> => site.tool("edit_content", { id, expected_version: 1, set: { body } });
+  assert.equal((await edit(`{${"!".repeat(100_000)}a}`)).code, "UNAVAILABLE");
+  assert.equal(resultOf(await edit("Plain words")).version, 2);
+  resultOf(await other.tool("fetch", { id: "a.md" }));
 });

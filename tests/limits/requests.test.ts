@@ -77,3 +77,18 @@ test("a release shows 4 MiB on its page, and links to the rest", TIME_OUT, async
   resultOf(await site.confirm(page));
   context.diagnostic(await stack.assertWithinCap());
 });
+
+test("llms.txt lists 5,000 pages, and says when there are more", TIME_OUT, async () => {
+  const site = await stack.site();
+  const index = async (): Promise<string> => (await send(`${installation.publicOrigin}/sites/${site.name}/llms.txt`)).body;
+  const publish = async (first: number, length: number): Promise<void> => {
+    const sources = Object.fromEntries(Array.from({ length }, (_, number) => [`${first + number}.md`, "Tea"]));
+    resultOf(await site.import(sources));
+    resultOf(await site.publishImport(sources));
+  };
+  for (let first = 0; first < 5_000; first += 250) await publish(first, 250);
+  await eventually(async () => assert.equal(String(await index()).match(/^- /gm)?.length, 5_000), 200);
+  assert.doesNotMatch(await index(), /These are the first/);
+  await publish(5_000, 1);
+  await eventually(async () => assert.match(await index(), /the first 5000 of 5001 pages/));
+});

@@ -53,6 +53,14 @@ fn front_matter_may_be_as_long_and_as_deep_as_its_limits() {
 }
 
 #[test]
+fn yaml_may_have_50000_keys_and_values() {
+    // The front matter, its key and the list count too.
+    let page = |nodes: usize| format!("---\na: [{}]\n---\n", "1,".repeat(nodes - 3));
+    assert!(Page::parse(&page(50_000)).is_ok());
+    assert!(fault(&page(50_001)).contains("too many values"));
+}
+
+#[test]
 fn only_a_clear_yes_leaves_a_page_discoverable() {
     let is_discoverable = |lines: &str| Page::parse(&format!("---\n{lines}\n---\n")).unwrap().allows_public_discovery();
     for lines in [

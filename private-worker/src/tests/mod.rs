@@ -11,6 +11,7 @@ mod console;
 mod deploy_tokens;
 mod format;
 mod fuzz;
+mod limits;
 mod matrix;
 mod mcp_calls;
 mod members;

@@ -43,6 +43,13 @@ proptest! {
 }
 
 #[test]
+fn a_lone_carriage_return_makes_no_sample_of_code() {
+    for text in ["```<script>\r`", "```[a](javascript:b)\r`"] {
+        assert!(!scan(Dialect::default(), text).code.is_empty(), "{text:?}");
+    }
+}
+
+#[test]
 #[ignore = "timed"]
 fn markdown_is_scanned_in_linear_time() {
     assert_linear(markdown::TOKENS, |text| {

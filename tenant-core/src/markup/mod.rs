@@ -44,7 +44,12 @@ fn scan_afresh(dialect: Dialect, text: &str) -> Scan {
         // A tag that prints nothing joins what is on its two sides.
         scan.add_code_of(dialect, &expanded, 0..0);
     }
-    if templates::scan(dialect, text, &mut scan) {
+    // Parsers differ on whether this ends a line, and so on what is a sample.
+    let has_lone_return = text.split('\r').skip(1).any(|after| !after.starts_with('\n'));
+    if has_lone_return {
+        scan.add_code_of(dialect, &text.replace('\r', " "), 0..0);
+    }
+    if templates::scan(dialect, text, &mut scan) || has_lone_return {
         // What a paired tag encloses may reach the page without passing through Markdown.
         let edges = std::mem::take(&mut scan.edges);
         html::scan(text, 0..text.len(), &mut scan, html::Links::Ignore);

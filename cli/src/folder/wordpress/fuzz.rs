@@ -71,6 +71,16 @@ proptest! {
 }
 
 #[test]
+fn a_post_that_is_too_deep_or_too_long_is_refused() {
+    let is_converted = |content: String| !post_with(&content).is_empty();
+    let nested = |depth: usize| is_converted("<div>".repeat(depth) + "a");
+    assert!(nested(190) && !nested(201) && !nested(1_000_000));
+    assert!(is_converted("<p>a<br>".repeat(3_000)), "these need no closing tag");
+    let commented = |bytes: usize| is_converted(format!("a<!--{}-->", "x".repeat(bytes - 8)));
+    assert!(commented(8 << 20) && !commented((8 << 20) + 1));
+}
+
+#[test]
 #[ignore = "timed"]
 fn a_post_is_converted_in_linear_time() {
     assert_linear(CONTENT, |content| drop(post_with(content)));

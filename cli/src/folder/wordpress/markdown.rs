@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use htmd::{
     Element, HtmlToMarkdown,
     element_handler::{Context, HandlerResult, Handlers},
@@ -14,6 +14,9 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use super::hidden::is_hidden;
 
 const DEEPEST_ELEMENT: usize = 200;
+/// The parser looks through all open elements at each tag, so it is spared what is plainly far too deep.
+const MOST_UNCLOSED: usize = 10 * DEEPEST_ELEMENT;
+const NEED_NO_END: &str = "area br col dd dt embed hr img input li link meta option p param source td th tr track wbr";
 /// In columns.
 const WIDEST_CELL: usize = 20;
 const UNSEEN: [&str; 8] = ["head", "noscript", "script", "select", "style", "svg", "template", "textarea"];
@@ -39,13 +42,30 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
 });
 
 pub fn from_html(html: &str) -> Result<String> {
-    let markdown =
-        CONVERTER.convert(html).ok().with_context(|| format!("its HTML is nested more than {DEEPEST_ELEMENT} deep"))?;
+    let markdown = CONVERTER.convert(html).ok().with_context(too_deep)?;
     Ok(without_template_tags(markdown.trim()))
 }
 
-pub fn parse(html: &str) -> std::io::Result<Tree> {
-    CONVERTER.html_to_tree(html)
+pub fn parse(html: &str) -> Result<Tree> {
+    ensure!(most_unclosed(html) <= MOST_UNCLOSED, too_deep());
+    Ok(CONVERTER.html_to_tree(html)?)
+}
+
+fn too_deep() -> String {
+    format!("its HTML is nested more than {DEEPEST_ELEMENT} deep")
+}
+
+/// How deep the elements would nest if each needed its closing tag.
+fn most_unclosed(html: &str) -> usize {
+    let depths = html.split('<').skip(1).scan(0_usize, |depth, tag| {
+        let name = tag.trim_start_matches('/').split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+        let has_end = !tag.split('>').next().is_some_and(|inside| inside.ends_with('/'));
+        if has_end && !name.is_empty() && !NEED_NO_END.split(' ').any(|known| known.eq_ignore_ascii_case(name)) {
+            *depth = if tag.starts_with('/') { depth.saturating_sub(1) } else { *depth + 1 };
+        }
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }
 
 /// On one line, without tags or entities.

@@ -184,6 +184,7 @@ fn a_prompt_checks_its_arguments_and_keeps_them_as_text() {
     ] {
         says(study(&copy, arguments).unwrap_err(), &["INVALID_ARGUMENT", cause]);
     }
+    study(&copy, json!({"passage": "a".repeat(500)})).unwrap();
     let swollen = copy.plant(|entries| entries["prompts"]["study"]["text"] = "{{passage}}".repeat(200).into());
     says(study(&swollen, json!({"passage": "a".repeat(500)})).unwrap_err(), &["would exceed"]);
 }
