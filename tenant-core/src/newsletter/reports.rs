@@ -4,7 +4,6 @@ use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 use shared::{
     command::{CampaignRef, ListCampaigns, PreviewCampaign},
-    digest::Digest,
     paging,
 };
 
@@ -29,7 +28,7 @@ pub fn preview(permit: &Permit, call: &PreviewCampaign) -> Result<Answer> {
     let Mail { issue, version, subject, html, text } = Mail::of(permit, &call.issue)?;
     // The two parts are paged as one text.
     let both = [text.as_str(), &html].concat();
-    let (part, next_cursor) = paging::part(&both, &Digest::of(&both).as_str()[..8], call.cursor.as_deref())?;
+    let (part, next_cursor) = paging::part_of_derived(&both, call.cursor.as_deref())?;
     let start = part.as_ptr().addr() - both.as_ptr().addr();
     let (text, html) = part.split_at(text.len().saturating_sub(start).min(part.len()));
     let result = json!({"issue": issue.id, "version": version.number, "subject": subject, "text": text, "html": html});
