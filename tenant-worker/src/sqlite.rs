@@ -31,6 +31,9 @@ extern "C" {
     #[wasm_bindgen(method, getter, js_name = rowsWritten)]
     fn rows_written(this: &Cursor) -> f64;
 
+    #[wasm_bindgen(js_name = reportError)]
+    fn report_error(thrown: &JsValue);
+
     #[wasm_bindgen(catch, js_namespace = Array, js_name = from)]
     fn collect(rows: &JsValue) -> Result<Array, JsValue>;
 }
@@ -73,7 +76,11 @@ impl Sqlite for ObjectSqlite {
     fn transaction(&self, body: &mut dyn FnMut() -> bool) -> Result<(), String> {
         // Only an exception rolls a transaction back. Null is ours.
         match self.storage.transaction_sync(&mut || if body() { Ok(()) } else { Err(JsValue::NULL) }) {
-            Err(thrown) if !thrown.is_null() => Err(message_of(thrown)),
+            Err(thrown) if !thrown.is_null() => {
+                // It may be a trap. `entry.js` then starts the module afresh, once this call is audited.
+                report_error(&thrown);
+                Err(message_of(thrown))
+            }
             _ => Ok(()),
         }
     }

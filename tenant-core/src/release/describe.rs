@@ -19,20 +19,18 @@ use crate::{
     reading::body_as_html,
 };
 
-/// More than a browser shows well. Past this, each page's difference is a link away.
+/// More than a browser shows well, and far more than anyone reads.
 const MOST_DIFF_BYTES: usize = 4 * 1024 * 1024;
-/// With the code, links and warnings of those pages, which are never left out.
-const MOST_BYTES: usize = 2 * MOST_DIFF_BYTES;
 /// Past this much Markdown, a release's pages are previewed by link.
 const MOST_PREVIEWED_BYTES: usize = 100 * 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shown {
-    /// What members may read or the public will see.
+    /// What members may read or the public will see. A release too large to show whole is refused.
     PermittedFields,
     /// What members may read, for a version that may never be public.
     ReadableFields,
-    /// An owner's own files, of which no number is refused.
+    /// An owner's own files. Past the limit, pages are listed without their text.
     WholeFiles,
 }
 
@@ -96,14 +94,15 @@ impl<'a> Describer<'a> {
         change.warnings.extend(warnings(dialect, &old_markup, &new_markup));
         let before = old.map_or(Ok(String::new()), |old| self.text_of(old))?;
         change.diff = difference::for_people(&before, &self.text_of(new)?);
-        if self.spent > MOST_DIFF_BYTES && self.may_leave_out(new) {
+        if self.spent > MOST_DIFF_BYTES {
             change.diff = vec![Span::LeftOut(Extent::of(&change.diff))];
+            return Ok(change);
         }
         self.spent += serde_json::to_vec(&change)?.len();
-        if self.spent > MOST_BYTES && self.shown != Shown::WholeFiles {
+        if self.spent > MOST_DIFF_BYTES && self.shown != Shown::WholeFiles {
             refuse!(
                 InvalidArgument,
-                "these changes exceed the 8 MiB that a person can be shown at once. Name fewer in `items`"
+                "these changes exceed the 4 MiB that a person can be shown at once. Name fewer in `items`"
             );
         }
         Ok(change)
@@ -137,14 +136,6 @@ impl<'a> Describer<'a> {
             version: None,
             preview: None,
         })
-    }
-
-    /// The link leads to the page's comparison, which has only the fields that members may read.
-    fn may_leave_out(&self, text: &Text) -> bool {
-        let hides_nothing = |known: &ContentType| {
-            known.fields_that_allow(Allow::Public).all(|(name, _)| known.allows_field(name.as_str(), Allow::Read))
-        };
-        self.shown == Shown::WholeFiles || self.type_of(text).is_some_and(hides_nothing)
     }
 
     fn text_of(&self, text: &Text) -> Result<String> {
