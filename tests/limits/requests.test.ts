@@ -65,15 +65,15 @@ test("a plan can have 32 MiB", TIME_OUT, async (context) => {
   context.diagnostic(await stack.assertWithinCap());
 });
 
-test("a release shows 4 MiB on its page, and links to the rest", TIME_OUT, async (context) => {
+test("a release can show 4 MiB, and a larger one is refused", TIME_OUT, async (context) => {
   const site = await stack.site();
-  const sources: Sources = Object.fromEntries([0, 1, 2, 3, 4].map((name) => [`${name}.md`, `${prose(MIB - 5)}page${name}`]));
+  const sources: Sources = Object.fromEntries([0, 1, 2, 3, 4].map((name) => [`${name}.md`, `${prose(0.97 * MIB)}page${name}`]));
   resultOf(await site.import(sources));
   const draftAt = async (id: string): Promise<{ id: string; version: number }> => ({ id: resultOf(await site.tool("fetch", { id })).id, version: 1 });
   const items = await Promise.all(Object.keys(sources).map(draftAt));
-  const page = resultOf(await site.open(resultOf(await site.tool("publish_content", { items })).confirm_url));
-  assert.deepEqual([0, 1, 2, 3, 4].map((name) => page.html.includes(`page${name}`)), [true, true, true, true, false]);
-  assert.match(page.html, new RegExp(`${items[4].id}/compare`));
+  assert.match((await site.tool("publish_content", { items })).detail!, /INVALID_ARGUMENT.*4 MiB/);
+  const page = resultOf(await site.open(resultOf(await site.tool("publish_content", { items: items.slice(0, 4) })).confirm_url));
+  assert.ok([0, 1, 2, 3].every((name) => page.html.includes(`page${name}`)));
   resultOf(await site.confirm(page));
   context.diagnostic(await stack.assertWithinCap());
 });

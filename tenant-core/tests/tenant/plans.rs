@@ -353,20 +353,6 @@ fn an_undo_names_whoever_wrote_the_words_that_it_brings_back() {
 }
 
 #[test]
-fn a_plan_too_large_to_show_at_once_is_published_with_its_last_pages_a_link_away() {
-    let (paths, text): (Vec<_>, _) = ((0..7).map(|n| format!("en/{n}.md")).collect(), "x".repeat(900_000));
-    let source = page("A", &format!("Brewer\n{text}\n"));
-    let world = World::with(&paths.iter().map(|path| (path.as_str(), source.as_str())).collect::<Vec<_>>());
-    let request = world.call("publish_content", json!({"plan_id": apply(&world, rename())["plan_id"]}));
-    let view = world.show(&request);
-    says(&view["changes"][0]["diff"], &["Steeper"]);
-    let extent = json!({"added_words": 1, "removed_words": 1, "invisible": 0});
-    assert_eq!(view["changes"][6]["diff"], json!([{"left_out": extent}]));
-    world.decide("publisher", &view, true, "").unwrap();
-    assert!(world.stored("live", "en/6.md").unwrap().contains("Steeper"));
-}
-
-#[test]
 fn a_move_rewrites_no_link_in_a_body_that_agents_cannot_write() {
     let world = World::with(&[("en/old.md", &page("Old", "Tea")), ("en/b.md", &page("B", "[Old](/en/old/)"))]);
     world.amend(|policy| field(policy, "body").allow.retain(|&access| access != Allow::Write));

@@ -2,13 +2,9 @@
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::{
-    access::Channel,
-    policy::{Allow, Consent},
-    refusal::Code,
-};
+use shared::{access::Channel, policy::Consent, refusal::Code};
 
-use crate::support::{World, field, listing, page, says};
+use crate::support::{World, listing, page, says};
 
 fn asked() -> (World, Value) {
     let world = World::with(&[("en/a.md", &page("A", "one"))]);
@@ -185,13 +181,11 @@ fn what_is_done_cannot_be_cancelled() {
 
 #[test]
 fn nobody_is_asked_to_confirm_what_cannot_be_shown() {
-    let world = World::empty();
-    // Members cannot read this field, so no link to a comparison can stand in for a page's text.
-    world.amend(|policy| field(policy, "margin").allow = [Allow::Public].into());
+    let world = World::with(&[]);
     let source = page("Long", &"tea".repeat(330_000));
-    let paths: Vec<_> = (0..9).map(|number| format!("en/{number}.md")).collect();
+    let paths: Vec<_> = (0..5).map(|number| format!("en/{number}.md")).collect();
     world.import_drafts(&paths.iter().map(|path| (path.as_str(), source.as_str())).collect::<Vec<_>>());
     let items: Vec<_> = paths.iter().map(|path| world.draft(path)).collect();
-    says(world.refused(Code::InvalidArgument, "publish_content", json!({"items": items})), &["8 MiB"]);
-    assert_eq!(world.call("publish_content", json!({"items": items[..8]}))["status"], "pending");
+    says(world.refused(Code::InvalidArgument, "publish_content", json!({"items": items})), &["4 MiB"]);
+    assert_eq!(world.call("publish_content", json!({"items": items[..4]}))["status"], "pending");
 }
