@@ -60,20 +60,25 @@ pub fn apply(tenant: &Tenant) -> Result<Option<Timestamp>> {
 
 /// At the full rate, a caller could store millions of these before the first is old enough to go.
 fn drop_surplus(db: &Db, now: Timestamp) -> Result<()> {
-    let keep_newest = |table: &str, key: &str, ranking: &str, most: u32| {
-        let ranked = format!("SELECT {key}, row_number() OVER {ranking}");
-        let sql = format!("DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM ({ranked}) WHERE place > ?)");
-        db.run(&sql, params![most])
+    let keep_first = |table: &str, key: &str, ranked: &str, most: u32| {
+        db.run(
+            &format!("DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM ({ranked}) WHERE place > ?)"),
+            params![most],
+        )
     };
-    let by_actor = "(PARTITION BY site, actor ORDER BY created_at DESC) AS place FROM idempotency_keys";
-    keep_newest("idempotency_keys", "site, actor, key", by_actor, IDEMPOTENCY_KEYS_PER_ACTOR)?;
-    let by_commit = "(PARTITION BY site ORDER BY part = '' DESC, committed_at DESC) AS place FROM imported_parts";
-    keep_newest("imported_parts", "site, part", by_commit, IMPORTED_PARTS_PER_SITE)?;
+    let keys = "SELECT site, actor, key, row_number() OVER (PARTITION BY site, actor ORDER BY created_at DESC) AS place
+                FROM idempotency_keys";
+    keep_first("idempotency_keys", "site, actor, key", keys, IDEMPOTENCY_KEYS_PER_ACTOR)?;
+    let parts =
+        "SELECT site, part, row_number() OVER (PARTITION BY site ORDER BY part <> '', committed_at DESC) AS place
+                 FROM imported_parts";
+    keep_first("imported_parts", "site, part", parts, IMPORTED_PARTS_PER_SITE)?;
     let ended = format!(
-        "(PARTITION BY site ORDER BY due_at DESC) AS place FROM requests WHERE status <> 'scheduled' AND due_at <= {}",
+        "SELECT site, id, row_number() OVER (PARTITION BY site ORDER BY due_at DESC) AS place
+         FROM requests WHERE status <> 'scheduled' AND due_at <= {}",
         now.as_millisecond()
     );
-    keep_newest("requests", "site, id", &ended, ENDED_REQUESTS_PER_SITE)?;
+    keep_first("requests", "site, id", &ended, ENDED_REQUESTS_PER_SITE)?;
     // Only a topic's latest job is ever shown.
     db.run(
         "DELETE FROM generations AS failed WHERE status = 'failed' AND EXISTS (

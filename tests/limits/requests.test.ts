@@ -21,7 +21,7 @@ function prose(bytes: number): string {
 
 test("an MCP request can have 128 KiB and ten messages, at either gateway", TIME_OUT, async (context) => {
   const site = await stack.site({ "a.md": "Tea" });
-  await eventually(async () => resultOf(await site.publicTool("list_pages")));
+  await eventually(async () => assert.equal(resultOf(await site.publicTool("list_pages")).total, 1));
   const path = `/sites/${site.name}/mcp`;
   const { access_token: token } = await installation.tokens("owner", path);
   const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "search", arguments: { query: "tea" } } };
