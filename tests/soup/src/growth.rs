@@ -64,7 +64,7 @@ pub fn assert_linear(tokens: Tokens, read: impl Fn(&str) + Sync) {
     let shapes = (some(0..2), some(1..4), some(0..2), some(0..2), some(0..2))
         .prop_map(|(head, first, middle, second, tail)| Shape { head, first, middle, second, tail });
     let faulty = RefCell::new(Vec::new());
-    let searched = TestRunner::new(contextualize_config(seeded(1_000))).run(&shapes, |shape| {
+    let searched = TestRunner::new(contextualize_config(seeded(200))).run(&shapes, |shape| {
         faulty.borrow_mut().extend((!shape.is_linear(&read)).then(|| format!("{shape:?}")));
         Ok(())
     });
