@@ -47,7 +47,7 @@ async fn answer(gateway: &Gateway, request: &Request<'_>, endpoint: &Resource) -
         Err(BodyError::TooLarge { .. }) => return Ok(Reply::too_large().into()),
         body => body?,
     };
-    let standing = Connection::load(gateway, &token, token.site.as_ref(), Channel::Mcp).await?.standing()?;
+    let standing = Connection::load(gateway, request, &token, token.site.as_ref(), Channel::Mcp).await?.standing()?;
     let editor = Editor { gateway, standing, traces: RefCell::default() };
     let reply = mcp::serve(&editor, |name| request.header(name), &body).await;
     let missing_scope = reply.missing_scope;

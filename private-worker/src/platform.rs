@@ -1,5 +1,7 @@
 //! What the gateway needs from the world. Cloudflare supplies it in production, and doubles in tests.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use jiff::Timestamp;
 use serde_json::Value;
@@ -18,9 +20,11 @@ pub struct Platform {
 #[error("{0}")]
 pub struct Fault(pub String);
 
+#[async_trait(?Send)]
 pub trait System {
     fn now(&self) -> Timestamp;
     fn random(&self) -> Result<[u8; 32], Fault>;
+    async fn sleep(&self, time: Duration);
 }
 
 pub struct Statement {

@@ -165,8 +165,9 @@ impl Route {
             {
                 return Ok(elsewhere);
             }
-            if audience == Audience::Browsers && !matches!(self, Self::Stylesheet) {
-                throttle::by_address(gateway, request, "page").await?;
+            // Every other page leaves D1 alone until it has recognized its visitor, who is counted then.
+            if matches!(self, Self::SignIn | Self::Callback | Self::Authorize) {
+                throttle::by_address(gateway, request, self.name()).await?;
             }
             self.handle(gateway, request).await
         };

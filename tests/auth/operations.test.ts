@@ -5,8 +5,8 @@ import { test } from "node:test";
 import { unstable_readConfig } from "wrangler";
 import { newKeys } from "../../cli/stack/keys.ts";
 import { bindingFile, type Vars } from "../../cli/stack/workers.ts";
-import { eventually, folderWith, freePorts, run, succeeds, Workbench } from "../support/index.ts";
-import { isolatedFile } from "./support/adapt.ts";
+import { browserOf, eventually, folderWith, freePorts, run, succeeds, Workbench } from "../support/index.ts";
+import { isolatedFile, withHangingTenant } from "./support/adapt.ts";
 import { Admin, callTool, codeOf, send } from "./support/calls.ts";
 import { OAuthClient } from "./support/oauth-client.ts";
 
@@ -62,7 +62,17 @@ test("the rate limiter turns a flood of registrations away, and still lets a bro
     statuses.add((await fetch(`${bench.origin}/register`, { method: "POST", body })).status);
   }
   assert.deepEqual([...statuses], [201, 429]);
-  assert.equal((await fetch(bench.origin)).status, 200);
+  const signIn: RequestInit = { method: "POST", redirect: "manual", headers: { origin: bench.origin } };
+  assert.equal((await fetch(`${bench.origin}/sign-in`, signIn)).status, 303);
+});
+
+test("the Access page is served while its tenant hangs", async () => {
+  await using bench = await Workbench.start({ adapt: withHangingTenant });
+  const admin = await Admin.logIn(bench);
+  await admin.do("/sites", { name: "default" });
+  await admin.do("/tenants/default", { ready: true });
+  assert.equal((await browserOf("owner").open(`${bench.origin}/sites/default/access`)).status, 200);
+  await eventually(() => assert.match(bench.logs.join(), /the tenant did not answer in time/));
 });
 
 test("the cron trigger delivers a lost role that the tenant missed, and the log holds nothing private", async () => {

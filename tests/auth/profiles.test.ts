@@ -199,6 +199,7 @@ for (const [profile, adapt] of Object.entries(PROFILES)) {
           await firstOwner.do(`/tenants/${name}`, { ready: true });
           assert.equal((await describeSite()).code, code);
         }
+        await eventually(() => assert.match(bench.logs.join(), /"cause":"the grant is for another tenant"/));
       });
     }
   });

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use shared::{
     access::Channel,
     admin_api::DEPLOY_TOKEN_PREFIX,
+    digest::Digest,
     ids::SiteName,
     refusal::{Code, Refusal, parse_arguments},
     refuse,
@@ -32,8 +33,11 @@ enum Bearer {
 
 async fn bearer(gateway: &Gateway, request: &Request<'_>, site: Option<&SiteName>) -> Result<Bearer, Refusal> {
     if let Some(token) = request.credentials("bearer").filter(|token| token.starts_with(DEPLOY_TOKEN_PREFIX)) {
-        throttle::by_address(gateway, request, "deploy").await?;
-        return match deploy_tokens::find(gateway, &token).await? {
+        let digest = Digest::of(token);
+        throttle::deploy_token(gateway, request, &digest).await?;
+        let found = deploy_tokens::find(gateway, &digest).await?;
+        throttle::note_deploy_token(gateway, &digest, found.is_some());
+        return match found {
             Some(token) => Ok(Bearer::DeployToken(token)),
             None => {
                 refuse!(Unauthenticated, "this deploy token is unknown, revoked or expired. An owner can make another")
@@ -41,7 +45,7 @@ async fn bearer(gateway: &Gateway, request: &Request<'_>, site: Option<&SiteName
         };
     }
     let token = AccessToken::presented(gateway, request, &Resource::Admin)?;
-    Connection::load(gateway, &token, site, Channel::Cli).await.map(Bearer::Login)
+    Connection::load(gateway, request, &token, site, Channel::Cli).await.map(Bearer::Login)
 }
 
 async fn standing(gateway: &Gateway, request: &Request<'_>, site: &SiteName) -> Result<Standing, Refusal> {

@@ -13,7 +13,7 @@ use shared::{
     refuse,
 };
 
-use super::{Standing, delivery};
+use super::{Standing, delivery, permit::in_time};
 use crate::{
     control::{
         deploy_tokens::{self, TOKENS_PER_SITE},
@@ -26,15 +26,18 @@ use crate::{
 /// The tenant is asked only to audit it. While it is down, an owner must still see what there is to revoke.
 pub async fn view(gateway: &Gateway, standing: &Standing) -> Result<SiteAccess, Refusal> {
     let permit = standing.permit(gateway, Operation::ViewAccess).await?;
-    unless_down(permit.ask::<Nothing>(gateway, &Nothing {}).await)?;
+    unless_down(gateway, permit.ask::<Nothing>(gateway, &Nothing {})).await?;
     let site = standing.site();
     Ok(SiteAccess { members: members::list(gateway, site).await?, tokens: deploy_tokens::list(gateway, site).await? })
 }
 
-pub fn unless_down<T>(reply: Result<T, Refusal>) -> Result<Option<T>, Refusal> {
-    match reply {
+pub async fn unless_down<T>(
+    gateway: &Gateway,
+    call: impl Future<Output = Result<T, Refusal>>,
+) -> Result<Option<T>, Refusal> {
+    match in_time(gateway, call).await.transpose() {
         Err(refusal) if refusal.code == Code::Unavailable => Ok(None),
-        reply => reply.map(Some),
+        reply => reply,
     }
 }
 

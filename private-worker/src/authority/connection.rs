@@ -17,6 +17,7 @@ use crate::{
     gateway::Gateway,
     oauth::{AccessToken, Scopes},
     throttle,
+    web::Request,
 };
 
 pub struct Connection {
@@ -31,12 +32,15 @@ impl Connection {
     /// Nothing of this is cached, so a revocation holds from the very next call.
     pub async fn load(
         gateway: &Gateway,
+        request: &Request<'_>,
         token: &AccessToken,
         site: Option<&SiteName>,
         channel: Channel,
     ) -> Result<Self, Refusal> {
-        throttle::call(gateway, token).await?;
-        let Some(Holder { person, client_name, seat, .. }) = grants::holder(gateway, token, site).await? else {
+        throttle::call(gateway, request, token).await?;
+        let holder = grants::holder(gateway, token, site).await?;
+        throttle::note(gateway, &token.grant, holder.is_some());
+        let Some(Holder { person, client_name, seat, .. }) = holder else {
             return Err(Code::Unauthenticated.because("this connection was revoked or has expired. Sign in again"));
         };
         Ok(Self { person, scopes: token.scopes.clone(), client: client_name, channel, seat })

@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 use shared::{access::Channel, grant::Caller, ids::SiteName, refusal::Refusal};
 
-use super::permit::Permit;
+use super::permit::{Permit, failure_of, in_time};
 use crate::{
     control::notices::{self, Notice},
     gateway::Gateway,
@@ -22,11 +22,13 @@ async fn deliver(gateway: &Gateway, notices: &[Notice]) -> Result<(), Refusal> {
     let itself = Caller { actor: "gateway".parse()?, client: name.clone(), name, channel: Channel::Gateway };
     for notice in notices {
         let permit = Permit::new(notice.caller.as_ref().unwrap_or(&itself), &notice.site, notice.operation);
-        let reply = permit.dispatch(gateway, &notice.arguments).await;
-        if let Err(refusal) = &reply {
-            let (tenant, code) = (notice.site.tenant.as_str(), <&str>::from(refusal.code));
+        let reply = in_time(gateway, permit.dispatch(gateway, &notice.arguments)).await;
+        if let Some(code) = failure_of(&reply) {
+            let tenant = notice.site.tenant.as_str();
             tracing::warn!(tenant, code, "a tenant has yet to hear of a change of access");
         }
+        // The rest would each wait as long. They stay claimed, as does this one, which may yet arrive.
+        let Some(reply) = reply else { break };
         notices::settle(gateway, notice, reply.is_ok()).await?;
     }
     Ok(())

@@ -1,5 +1,8 @@
 //! Leave to ask a tenant one thing, once.
 
+use std::{pin::pin, time::Duration};
+
+use futures_util::future::{Either, select};
 use serde::{Serialize, de::DeserializeOwned};
 use shared::{
     command::Operation,
@@ -17,6 +20,7 @@ use crate::{
 };
 
 const TENANT: &str = "the site's storage";
+const PATIENCE: Duration = Duration::from_secs(5);
 
 #[must_use]
 pub struct Permit<'a> {
@@ -82,5 +86,22 @@ impl<'a> Permit<'a> {
             arguments: Digest::of(arguments),
             decides: self.decides,
         }
+    }
+}
+
+/// For a call that the gateway can go on without. Absent if the tenant is too slow, though it may still act on it.
+pub async fn in_time<T>(gateway: &Gateway, call: impl Future<Output = T>) -> Option<T> {
+    if let Either::Left((reply, _)) = select(pin!(call), gateway.platform.system.sleep(PATIENCE)).await {
+        return Some(reply);
+    }
+    tracing::error!(part = TENANT, cause = "the tenant did not answer in time");
+    None
+}
+
+/// The code to log, unless a call succeeded [`in_time`].
+pub fn failure_of<T>(reply: &Option<Result<T, Refusal>>) -> Option<&'static str> {
+    match reply {
+        Some(reply) => reply.as_ref().err().map(|refusal| refusal.code.into()),
+        None => Some(Code::Unavailable.into()),
     }
 }

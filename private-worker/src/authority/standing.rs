@@ -8,7 +8,7 @@ use shared::{
     refusal::{Code, Refusal},
 };
 
-use super::permit::Permit;
+use super::permit::{Permit, failure_of, in_time};
 use crate::{
     control::{
         deploy_tokens::LiveToken,
@@ -109,8 +109,9 @@ impl Standing {
     /// Audits a refusal and hands it back. The call is refused either way, so a failure to audit is only logged.
     pub async fn refuse(&self, gateway: &Gateway, operation: Option<Operation>, refusal: Refusal) -> Refusal {
         let record = RecordRefusal { operation, refusal };
-        if let Err(failure) = self.unchecked(Operation::RecordRefusal).ask::<Nothing>(gateway, &record).await {
-            tracing::warn!(code = <&str>::from(failure.code), "a refusal was not audited");
+        let reply = in_time(gateway, self.unchecked(Operation::RecordRefusal).ask::<Nothing>(gateway, &record)).await;
+        if let Some(code) = failure_of(&reply) {
+            tracing::warn!(code, "a refusal was not audited");
         }
         record.refusal
     }

@@ -2,12 +2,15 @@
 //!
 //! Crossing into JavaScript is most of what a call costs, so structures cross whole, as JSON text.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use jiff::Timestamp;
 use ring::rand::{SystemRandom, generate};
 use serde::Serialize;
 use wasm_bindgen::{JsCast, JsValue};
 use worker::{
+    Delay,
     js_sys::{Array, Date, JSON, Promise, Uint8Array},
     wasm_bindgen_futures::JsFuture,
     web_sys::{AbortSignal, RequestInit, Response, WorkerGlobalScope},
@@ -33,6 +36,7 @@ pub async fn bytes_of(buffer: Promise) -> Result<Vec<u8>, Fault> {
 
 pub struct Runtime;
 
+#[async_trait(?Send)]
 impl System for Runtime {
     fn now(&self) -> Timestamp {
         // If the clock made no sense, the latest time would be the safe one: everything has expired.
@@ -41,6 +45,10 @@ impl System for Runtime {
 
     fn random(&self) -> Result<[u8; 32], Fault> {
         Ok(generate(&SystemRandom::new())?.expose())
+    }
+
+    async fn sleep(&self, time: Duration) {
+        Delay::from(time).await;
     }
 }
 

@@ -1,6 +1,7 @@
 //! Who can reach a site, and what its policy lets them do.
 
 use askama::Template;
+use futures_util::future::try_join;
 use shared::{
     access::Role,
     admin_api::SiteAccess,
@@ -31,10 +32,10 @@ pub async fn show(visit: &Visit<'_>) -> Result<Response, Refusal> {
     let mut connections = grants::list(gateway, standing.actor()).await?;
     connections.retain(|grant| grant.site.as_ref().is_none_or(|site| site == standing.site()));
     let for_owners = match standing.may(Operation::ViewAccess) {
-        true => Some((
-            access_change::view(gateway, standing).await?,
-            access_change::unless_down(visit.ask(Operation::ShowPolicy, &Nothing {}).await)?,
-        )),
+        true => {
+            let policy = access_change::unless_down(gateway, visit.ask(Operation::ShowPolicy, &Nothing {}));
+            Some(try_join(access_change::view(gateway, standing), policy).await?)
+        }
         false => None,
     };
     render(200, &AccessPage { frame: visit.frame(Section::Access)?, connections, for_owners }, Forms::StayHere)

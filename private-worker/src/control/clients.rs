@@ -14,6 +14,9 @@ const UNUSED_SECONDS: i64 = 7 * 86_400;
 pub const ALLOWED_CLIENTS: usize = 100_000;
 /// So that no one member can push the others' clients out.
 pub const CLIENTS_PER_PERSON: usize = 200;
+/// A client that a second person allows is no one's, so that neither can push it out.
+const SHARED: &str = "several";
+pub const SHARED_CLIENTS: usize = 10_000;
 /// How long a registration outlives its last grant. Clients keep theirs, and few notice that it is gone.
 const IDLE_SECONDS: i64 = 180 * 86_400;
 
@@ -56,20 +59,25 @@ pub async fn find(gateway: &Gateway, id: &str) -> Result<Option<Client>, Refusal
 
 /// Keeps a registration that this person has just allowed.
 pub async fn keep(gateway: &Gateway, id: &str, person: &ActorId) -> Result<(), Refusal> {
-    let statements = [
-        sql!(
-            "UPDATE oauth_clients SET allowed_by = coalesce(allowed_by, ?2), expires_at = ?3 WHERE id = ?1",
-            id,
-            person,
-            gateway.now() + gateway.config.refresh_token_seconds + IDLE_SECONDS,
-        ),
+    let trim = |allowed_by: &str, most: usize| {
         sql!(
             "DELETE FROM oauth_clients WHERE rowid IN (
                SELECT rowid FROM oauth_clients WHERE allowed_by = ?1 ORDER BY expires_at DESC, rowid DESC LIMIT -1 OFFSET ?2
              )",
+            allowed_by,
+            most,
+        )
+    };
+    let statements = [
+        sql!(
+            "UPDATE oauth_clients SET allowed_by = iif(allowed_by != ?2, ?4, ?2), expires_at = ?3 WHERE id = ?1",
+            id,
             person,
-            CLIENTS_PER_PERSON,
+            gateway.now() + gateway.config.refresh_token_seconds + IDLE_SECONDS,
+            SHARED,
         ),
+        trim(person.as_str(), CLIENTS_PER_PERSON),
+        trim(SHARED, SHARED_CLIENTS),
         sql!(
             "DELETE FROM oauth_clients WHERE rowid IN (
                SELECT rowid FROM oauth_clients WHERE allowed_by NOTNULL ORDER BY expires_at DESC, rowid DESC LIMIT -1 OFFSET ?1

@@ -27,11 +27,11 @@ pub struct LiveToken {
     pub may_export_drafts: bool,
 }
 
-pub async fn find(gateway: &Gateway, token: &str) -> Result<Option<LiveToken>, Refusal> {
+pub async fn find(gateway: &Gateway, digest: &Digest) -> Result<Option<LiveToken>, Refusal> {
     let statement = sql!(
         "SELECT id, label, may_publish, may_export_drafts, site, tenant, ready FROM deploy_tokens JOIN seats USING (site)
          WHERE digest = ?1 AND expires_at > ?2 AND person = created_by AND role = 'owner'",
-        stored_digest(gateway, &Digest::of(token)),
+        stored_digest(gateway, digest),
         gateway.now(),
     );
     row(gateway, &[statement]).await

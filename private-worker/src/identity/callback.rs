@@ -9,7 +9,7 @@ use super::{
     Provider,
     jwt::untrusted,
     sign_in::{self, Attempt},
-    visitor::{self, SESSION_COOKIE},
+    visitor::{self, SESSION_COOKIE, Session},
 };
 use crate::{
     control::sessions,
@@ -41,7 +41,8 @@ pub async fn get(gateway: &Gateway, request: &Request<'_>) -> Result<Response, R
     if !sessions::start(gateway, state, &secret, &person.id, &identity.verified_emails, expires_at).await? {
         return Err(stale());
     }
+    let session = gateway.seal(&Session(secret), expires_at)?;
     Ok(sign_in::go_back(gateway, &attempt.return_path)
-        .with("set-cookie", origin.cookie(SESSION_COOKIE, &secret, SESSION_SECONDS))
+        .with("set-cookie", origin.cookie(SESSION_COOKIE, &session, SESSION_SECONDS))
         .with("set-cookie", origin.cookie(&cookie_name, "", 0)))
 }

@@ -9,6 +9,7 @@ use url::Url;
 use super::{PROVIDER, REPLY_BYTES};
 use crate::{
     gateway::{Gateway, unavailable},
+    throttle,
     web::outbound,
 };
 
@@ -31,6 +32,7 @@ pub async fn get<T: DeserializeOwned>(gateway: &Gateway, url: &Url, max_age: i64
     let fetched = match fresh {
         Some(fetched) => fetched,
         None => {
+            throttle::provider_fetch(gateway).await?;
             let body = outbound::get(gateway, url, None, REPLY_BYTES).await.map_err(unavailable(PROVIDER))?;
             Fetched { at: now, body: body.into() }
         }

@@ -11,6 +11,7 @@ use crate::{
     },
     gateway::Gateway,
     seal::Sealed,
+    throttle,
     web::{Parameters, Request},
 };
 
@@ -21,6 +22,24 @@ pub struct Visitor {
     pub person: Person,
     /// The cookie's secret. Behind Access there is none: each request carries an assertion.
     pub(super) session: Option<String>,
+}
+
+/// The cookie's secret is sealed, so that a made-up one is known without asking D1.
+#[derive(Serialize, Deserialize)]
+pub struct Session(pub String);
+
+impl Sealed for Session {
+    const PREFIX: &str = "pgb_";
+}
+
+impl Session {
+    async fn identity(&self, gateway: &Gateway, request: &Request<'_>) -> Result<Option<Identity>, Refusal> {
+        let digest = Digest::of(&self.0);
+        throttle::page(gateway, request, &digest).await?;
+        let identity = sessions::identity(gateway, &self.0).await?;
+        throttle::note(gateway, digest.as_str(), identity.is_some());
+        Ok(identity)
+    }
 }
 
 /// Shows that a form was served to this very sign-in.
@@ -35,9 +54,16 @@ impl Visitor {
     /// Absent if they have yet to sign in. An invitation that came since they did is claimed here.
     pub async fn recognize(gateway: &Gateway, request: &Request<'_>) -> Result<Option<Self>, Refusal> {
         let (identity, session) = match &gateway.config.provider {
-            Provider::Access(access) => (Some(access.identify(gateway, request).await?), None),
-            _ => match request.cookie(&gateway.config.origin, SESSION_COOKIE) {
-                Some(secret) => (sessions::identity(gateway, &secret).await?, Some(secret)),
+            Provider::Access(access) => {
+                let identity = access.identify(gateway, request).await?;
+                throttle::page(gateway, request, &Digest::of(&identity.subject)).await?;
+                (Some(identity), None)
+            }
+            _ => match request
+                .cookie(&gateway.config.origin, SESSION_COOKIE)
+                .and_then(|text| gateway.open::<Session>(&text))
+            {
+                Some(session) => (session.identity(gateway, request).await?, Some(session.0)),
                 None => (None, None),
             },
         };

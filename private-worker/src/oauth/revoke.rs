@@ -17,8 +17,9 @@ pub async fn post(gateway: &Gateway, request: &Request<'_>) -> Result<Response, 
         None => gateway.open::<AccessToken>(token),
     };
     if let Some(access) = access {
-        throttle::revocation(gateway, &access).await?;
+        throttle::revocation(gateway, request, &access).await?;
         grants::revoke(gateway, &access.grant, &access.person).await?;
+        throttle::note(gateway, &access.grant, false);
     }
     Ok(Response::json_text(200, "{}".to_owned()))
 }

@@ -61,7 +61,7 @@ async fn exchange(gateway: &Gateway, request: &Request<'_>, form: &Parameters) -
     check_resource(gateway, &presented.access, form)?;
     let scopes = narrowed(&presented.access.scopes, form)?;
 
-    throttle::refresh(gateway, &presented.access).await?;
+    throttle::refresh(gateway, request, &presented.access).await?;
     // Last, so that a request that fails above spends nothing.
     let chain = spend(gateway, &presented.access).await?;
     presented.access.generation = chain.generation;
@@ -114,7 +114,9 @@ async fn spend(gateway: &Gateway, presented: &AccessToken) -> Result<Chain, OAut
     if let Some(chain) = grants::advance(gateway, grant, *generation).await? {
         return Ok(chain);
     }
-    let chain = grants::chain(gateway, grant).await?.ok_or_else(dead)?;
+    let chain = grants::chain(gateway, grant).await?;
+    throttle::note(gateway, grant, chain.is_some());
+    let chain = chain.ok_or_else(dead)?;
     if chain.spent_at(*generation).is_none_or(|spent_at| gateway.now() > spent_at + GRACE_SECONDS) {
         tracing::warn!("a spent code or refresh token came back, so its grant is revoked");
         grants::revoke(gateway, grant, person).await?;

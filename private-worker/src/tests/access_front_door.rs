@@ -68,3 +68,12 @@ fn the_same_subject_from_another_issuer_is_another_person() {
     ]);
     asserting(&moved, 0, json!({"iss": team, "sub": Account::verified(OWNER).subject})).open("/").expect(403);
 }
+
+#[test]
+fn pages_are_counted_by_person_and_not_by_address() {
+    let world = behind_access();
+    world.limiter.allow(1);
+    let mut stranger = asserting(&world, 0, json!({"sub": "2", "email": "stranger@example.com"}));
+    assert_eq!([(); 2].map(|()| stranger.open("/").status()), [403, 429]);
+    asserting(&world, 0, json!({})).open("/").expect(200);
+}

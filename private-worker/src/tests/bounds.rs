@@ -7,7 +7,7 @@ use shared::{access::Role, digest::Digest};
 use super::world::*;
 use crate::{
     control::{
-        clients::{ALLOWED_CLIENTS, CLIENTS_PER_PERSON, UNUSED_CLIENTS},
+        clients::{ALLOWED_CLIENTS, CLIENTS_PER_PERSON, SHARED_CLIENTS, UNUSED_CLIENTS},
         deploy_tokens::TOKENS_PER_SITE,
         grants::GRANTS_PER_PERSON,
         members::{self, MEMBERS_PER_SITE},
@@ -119,6 +119,28 @@ fn one_persons_registrations_displace_only_their_own() {
     let mut theirs: Vec<_> = (0..=CLIENTS_PER_PERSON).map(|_| allowed()).collect();
     let apps = [others, theirs.remove(0), theirs.remove(0)];
     assert_eq!(apps.map(|app| world.get(&app.authorize_url(&[])).status()), [200, 400, 200]);
+}
+
+#[test]
+fn no_one_person_pushes_out_a_client_that_several_have_allowed() {
+    let world = World::new();
+    let (shared, editor) = (App::register(&world), world.member(Role::Editor));
+    let mut browser = world.browser(OWNER);
+    shared.code(&mut browser, &[]);
+    shared.code(&mut world.browser(&editor), &[]);
+    shared.code(&mut browser, &[]);
+    world.wait(1);
+    for _ in 0..CLIENTS_PER_PERSON {
+        App::register(&world).code(&mut browser, &[]);
+    }
+    world.get(&shared.authorize_url(&[])).expect(200);
+
+    world.database.select(&format!(
+        "WITH RECURSIVE flood(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM flood WHERE n < {SHARED_CLIENTS})
+         INSERT INTO oauth_clients SELECT n, '', '[]', NULL, 'several', 0 FROM flood"
+    ));
+    shared.code(&mut browser, &[]);
+    assert_eq!(world.database.count("oauth_clients WHERE allowed_by = 'several'"), SHARED_CLIENTS);
 }
 
 #[test]

@@ -51,6 +51,32 @@ fn every_revocation_holds_while_the_tenant_is_down_and_is_audited_once_it_is_up(
 }
 
 #[test]
+fn a_tenant_that_hangs_holds_up_no_revocation_for_long() {
+    let world = World::new();
+    let (email, login) = (world.member(Role::Editor), world.login(OWNER));
+    let mut browser = world.browser(OWNER);
+    browser.sign_in();
+    world.browser(&email).sign_in();
+    world.tenant.take_calls();
+    world.tenant.state().hangs = true;
+
+    assert!(browser.open("/sites/default/access").expect(200).text().contains(&email));
+    world.call("GET", "/admin/sites/default/access").bearer(&login).send().expect(200);
+    for status in [200, 404] {
+        let started = world.gateway.now();
+        world.admin(&login, "/sites/default/members", json!({"email": email, "role": null})).expect(status);
+        assert_eq!(world.gateway.now() - started, 5);
+    }
+
+    world.wait(60);
+    world.tick();
+    world.tenant.state().hangs = false;
+    world.wait(60);
+    world.tick();
+    assert_eq!(world.tenant.take_operations(), [Operation::ChangeAccess, Operation::RevokeRequests]);
+}
+
+#[test]
 fn a_sites_making_is_in_its_audit_log_once_its_tenant_is_ready() {
     let world = World::empty(&[]);
     world.create_site("default", "default");

@@ -49,6 +49,13 @@ export function isolated(deployed: Record<string, string>): Adapt {
   };
 }
 
+/** The isolated profile, with a tenant `default` that never answers. */
+export const withHangingTenant: Adapt = (workers) => {
+  const [publicGateway, gateway] = isolated({})(workers);
+  const serviceBindings = { "pressgate-tenant-default": () => new Promise<Response>(() => {}) };
+  return [publicGateway, { ...gateway, serviceBindings }];
+};
+
 function observed(gateway: V4WorkerOptions): V4WorkerOptions {
   const { modulesRoot, modules } = gateway as { modulesRoot: string; modules: object[] };
   const contents = readFileSync(join(import.meta.dirname, "observer.js"), "utf8");

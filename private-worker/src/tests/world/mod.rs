@@ -9,8 +9,9 @@ mod limiter;
 mod samples;
 mod tenant;
 
-use std::{cell::Cell, collections::HashMap, rc::Rc};
+use std::{cell::Cell, collections::HashMap, rc::Rc, time::Duration};
 
+use async_trait::async_trait;
 use base64::{Engine as _, engine::general_purpose::URL_SAFE_NO_PAD};
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -64,6 +65,7 @@ pub struct Clock {
     draws: Rc<Cell<u64>>,
 }
 
+#[async_trait(?Send)]
 impl System for Clock {
     fn now(&self) -> Timestamp {
         Timestamp::from_second(1_900_000_000 + self.elapsed.get()).unwrap()
@@ -72,6 +74,10 @@ impl System for Clock {
     fn random(&self) -> Result<[u8; 32], Fault> {
         let draw = self.draws.replace(self.draws.get() + 1);
         Ok(ring::digest::digest(&ring::digest::SHA256, &draw.to_le_bytes()).as_ref().try_into().unwrap())
+    }
+
+    async fn sleep(&self, time: Duration) {
+        self.elapsed.set(self.elapsed.get() + time.as_secs() as i64);
     }
 }
 

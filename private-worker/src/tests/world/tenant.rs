@@ -25,8 +25,10 @@ pub struct State {
     pub calls: Vec<(DispatchGrant, String)>,
     /// Answers this operation with this status and body.
     pub scripted: Option<(Operation, u16, String)>,
-    /// These tenants answer nothing.
+    /// These tenants fail at once.
     pub down: Vec<&'static str>,
+    /// No call is ever answered.
+    pub hangs: bool,
     pub is_isolated: bool,
     pub disabled: Vec<Operation>,
     pub changes: Vec<PageChange>,
@@ -63,6 +65,9 @@ impl Tenants for FakeTenant {
         let signer = Ed25519KeyPair::from_seed_unchecked(&GRANT_SEED).unwrap();
         let key = UnparsedPublicKey::new(&ED25519, signer.public_key());
         let grant = DispatchGrant::decode(grant, |message, signature| key.verify(message, signature).is_ok()).unwrap();
+        if self.state().hangs {
+            return std::future::pending().await;
+        }
         let mut state = self.state();
         if state.down.contains(&tenant.as_str()) {
             return Err(Fault("the tenant is down".to_owned()));
