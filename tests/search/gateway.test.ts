@@ -31,6 +31,8 @@ const FILES = {
   "hidden.md": "---\ntitle: Hidden\npublicDiscovery: false\n---\nSteep qzx.\n",
 };
 
+const SEARCH = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "search", arguments: { query: "steep" } } });
+
 let bench: Workbench;
 let agent: Agent;
 
@@ -121,6 +123,14 @@ test("bad requests get clear errors, and the gateway goes on", async () => {
   assert.doesNotMatch(bench.logs.join(), /panic/i);
 });
 
+test("a burst on a site that the isolate has yet to read is answered in full", async () => {
+  await bench.addSite("cold", folderWith(FILES));
+  const kv = await bench.kv();
+  await eventually(async () => assert.match(`${await kv.get("cold/manifest")}`, /"pages":2/));
+  const replies = await Promise.all(Array.from({ length: 16 }, () => post(SEARCH, {}, "/sites/cold/mcp")));
+  for (const reply of replies) assert.match(await reply.text(), /Steep for two minutes/);
+});
+
 test("the call after a panic is answered", async () => {
   await bench.addSite("broken", folderWith(FILES));
   const kv = await bench.kv();
@@ -129,8 +139,7 @@ test("the call after a panic is answered", async () => {
   // The eighth of its eleven rows is the dictionary, whose reader trusts the address of the root near its end.
   segment.writeUInt32LE(1e9, 48 + segment.readUInt32LE(4 * 8) - 12);
   await kv.put(key, new Uint8Array(segment));
-  const call = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "search", arguments: { query: "steep" } } });
-  assert.equal((await post(call, {}, "/sites/broken/mcp")).status, 500);
+  assert.equal((await post(SEARCH, {}, "/sites/broken/mcp")).status, 500);
   assert.equal((await agent.search("steep")).length, 1);
 });
 
