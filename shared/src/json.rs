@@ -68,7 +68,7 @@ mod vector {
         // With room made beforehand the loop calls nothing, and V8 keeps its values in registers.
         json.resize(start + 2 * (text.len() + BLOCK), 0);
         let (written, mut end, mut lowest) = (json.as_mut_slice(), start, u8x16_splat(u8::MAX));
-        // Constants that it can see, it builds anew for each block.
+        // V8 builds a constant anew for each block, unless it cannot see that it is one.
         let [letters, marked, low_bits, backslashes] =
             black_box([LETTERS, MARKED, u8x16_splat(0x0f), u8x16_splat(b'\\')]);
         for blocks in [blocks, &[last]] {

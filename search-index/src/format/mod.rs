@@ -2,8 +2,7 @@
 //!
 //! Each site has one manifest, which is rewritten, and many blobs, which never are. A blob is a
 //! segment, which indexes up to a few thousand pages, or a pack, which holds a few pages' text.
-//! A small segment carries its one pack inside it. Both are read in place: opening one parses next
-//! to nothing.
+//! Both are read in place: opening one parses next to nothing. A small segment carries its one pack.
 
 mod bits;
 mod builder;
