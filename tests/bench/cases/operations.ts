@@ -53,9 +53,10 @@ async function measure({ sizes }: Context): Promise<NotedRow[]> {
     for (const pages of sizes) sites.push(await Site.start(pages));
     const stopwatches = sites.map((site) => new Stopwatch(site));
     // The sites take turns, so that whatever else the machine is doing falls on all.
-    const play = async ({ rounds, run }: Scenario): Promise<void> => {
+    const play = async ({ rounds, waits, run }: Scenario): Promise<void> => {
       for (let round = 0; round < rounds; round++) {
-        for (const [index, site] of sites.entries()) await run(stopwatches[index], site, round);
+        if (waits) await Promise.all(sites.map((site, index) => run(stopwatches[index], site, round)));
+        else for (const [index, site] of sites.entries()) await run(stopwatches[index], site, round);
       }
     };
     for (const scenario of [FIRST_IMPORT, HISTORY, ...PUBLICATION, ...EDITING, ...READING, ...CONSOLE]) {

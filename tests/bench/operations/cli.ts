@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { Dev, folderWith, pressgate, succeeds, Workbench } from "../../support/index.ts";
 import { microseconds, newestWorkerd } from "../runtime.ts";
 import { pathOf, RARE_WORD, TEMPLATES, urlOf, type Site } from "./site.ts";
-import type { Scenario } from "./stopwatch.ts";
+import type { Scenario, Stopwatch } from "./stopwatch.ts";
 
 /** These reach Cloudflare, or neither a site nor a folder. */
 export const UNTIMED_COMMANDS = ["deploy", "completions", "plugin keygen", "plugin sign"];
@@ -16,15 +16,31 @@ async function asCi({ bench }: Site): Promise<{ env: Record<string, string> }> {
   return { env: { PRESSGATE_URL: bench.origin, PRESSGATE_TOKEN: token } };
 }
 
+/** Indexing starts while the command runs, so the two cannot be told apart. */
+async function importing(time: Stopwatch, site: Site): Promise<void> {
+  const ci = await asCi(site);
+  await time.work("cli import: a new site, until it is indexed", async () => {
+    assert.ok(JSON.parse(await succeeds(pressgate(["import", site.folder, "--publish", "--json"], ci))).created > site.pages);
+    await site.settle();
+  });
+}
+
+function withDescendants(pid: number): number {
+  const children = globSync(`/proc/${pid}/task/*/children`).flatMap((file) => readFileSync(file, "utf8").match(/\d+/g) ?? []);
+  return children.reduce((sum, child) => sum + withDescendants(Number(child)), microseconds(pid));
+}
+
+/** Until public search answers, in all its processes. `pressgate mcp DIR` starts the same. */
+async function developing(time: Stopwatch, site: Site): Promise<void> {
+  await using dev = await Dev.start({ dir: site.folder });
+  time.record("cli dev", withDescendants(dev.process.child.pid!));
+}
+
 export const FIRST_IMPORT: Scenario = {
   rounds: 1,
   async run({ linear: time }, site) {
-    const ci = await asCi(site);
-    // Indexing starts while the command runs, so the two cannot be told apart.
-    await time.work("cli import: a new site, until it is indexed", async () => {
-      assert.ok(JSON.parse(await succeeds(pressgate(["import", site.folder, "--publish", "--json"], ci))).created > site.pages);
-      await site.settle();
-    });
+    // The two longest operations share no process, and take a core each.
+    await Promise.all([importing(time, site), developing(time, site)]);
     await site.leaveDrafts();
     await site.fillAuditLog();
   },
@@ -81,8 +97,8 @@ const syncing: Scenario["run"] = async ({ linear: time }, site, round) => {
 };
 
 /** A purge searches the audit log. Of what was once live, it also has the public copy rebuilt, as `site reindex` does. */
-const purging: Scenario["run"] = async ({ linear: time }, site) => {
-  const [path, fields] = ["en/leak.md", { title: "A leak", body: "The password is swordfish." }];
+const purging: Scenario["run"] = async ({ linear: time }, site, round) => {
+  const [path, fields] = [`en/leak-${round}.md`, { title: "A leak", body: "The password is swordfish." }];
   await site.private.call("create_draft", { type: "page", path, fields, idempotency_key: path });
   await time.cli("site purge: a text", ["--text", "swordfish"], "erased");
   await time.cli("site purge: a page", ["--page", path], "erased");
@@ -99,24 +115,13 @@ const backingUp: Scenario["run"] = async ({ linear: time }) => {
   rmSync(file);
 };
 
-function withDescendants(pid: number): number {
-  const children = globSync(`/proc/${pid}/task/*/children`).flatMap((file) => readFileSync(file, "utf8").match(/\d+/g) ?? []);
-  return children.reduce((sum, child) => sum + withDescendants(Number(child)), microseconds(pid));
-}
-
-/** Until public search answers, in all its processes. `pressgate mcp DIR` starts the same. */
-const developing: Scenario["run"] = async ({ linear: time }, site) => {
-  await using dev = await Dev.start({ dir: site.folder });
-  time.record("cli dev", withDescendants(dev.process.child.pid!));
-};
-
-/** This only queues the indexing that follows an import, so nothing can be timed after it. */
-const reindexing: Scenario["run"] = async ({ linear: time }, site) => {
+/** The command only queues the indexing that follows an import. Nothing can be timed after it. */
+const reindexing: Scenario["run"] = async ({ linear: time }) => {
   await time.cli("site reindex", [], "being rebuilt");
-  await site.bench.stop();
 };
 
 export const CLI: Scenario[] = [
-  { rounds: 3, run: managing },
-  ...[syncing, purging, backingUp, reindexing, developing].map((run) => ({ rounds: 1, run })),
+  { rounds: 3, waits: true, run: managing },
+  { rounds: 3, run: purging },
+  ...[syncing, backingUp, reindexing].map((run) => ({ rounds: 1, run })),
 ];

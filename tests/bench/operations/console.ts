@@ -91,6 +91,7 @@ const access: Scenario["run"] = async (time, site, round) => {
 };
 
 export const CONSOLE: Scenario[] = [
-  ...[pages, signingIn, oauth].map((run) => ({ rounds: 9, run })),
-  ...[longPosts, access].map((run) => ({ rounds: 3, run })),
+  ...[pages, signingIn, oauth].map((run) => ({ rounds: 7, run })),
+  { rounds: 3, run: longPosts },
+  { rounds: 3, waits: true, run: access },
 ];

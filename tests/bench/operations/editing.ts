@@ -80,4 +80,4 @@ const forms: Scenario["run"] = async (time, site, round) => {
 };
 
 export const HISTORY: Scenario = { rounds: 3, run: oneFolder };
-export const EDITING: Scenario[] = [onePage, smallPlans, forms].map((run) => ({ rounds: 9, run }));
+export const EDITING: Scenario[] = [onePage, smallPlans, forms].map((run) => ({ rounds: 7, run }));

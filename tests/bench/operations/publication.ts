@@ -49,4 +49,7 @@ const publicPlugin: Scenario["run"] = async (time, site) => {
   await time.rpc("public", "prompts/get", { name: "sermons__study", arguments: { passage: "Matthew 6" } }, "Matthew 6");
 };
 
-export const PUBLICATION: Scenario[] = [newsletter, pluginChanges, publicPlugin].map((run) => ({ rounds: 7, run }));
+export const PUBLICATION: Scenario[] = [
+  { rounds: 7, waits: true, run: newsletter },
+  ...[pluginChanges, publicPlugin].map((run) => ({ rounds: 7, run })),
+];

@@ -69,7 +69,7 @@ const wholeSite: Scenario["run"] = async (time, site) => {
 };
 
 export const READING: Scenario[] = [
-  { rounds: 9, run: eitherGateway },
-  { rounds: 9, run: members },
+  { rounds: 7, run: eitherGateway },
+  { rounds: 7, run: members },
   { rounds: 1, run: wholeSite },
 ];

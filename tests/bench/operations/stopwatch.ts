@@ -15,6 +15,8 @@ type Expected = string | RegExp;
 /** Some operations that belong together. It is run once for each round, and each figure is a median of the rounds. */
 export interface Scenario {
   rounds: number;
+  /** It spends most of its time waiting, so the sites run it all at once. */
+  waits?: boolean;
   run(time: Stopwatch, site: Site, round: number): Promise<void>;
 }
 
