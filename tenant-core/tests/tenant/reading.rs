@@ -44,7 +44,8 @@ fn no_query_is_a_syntax_error() {
     ] {
         assert_eq!(found(&world, query), ["Tea"], "{query}");
     }
-    for query in ["", "\"\"", "*", "\" \" ?"] {
+    let longest: String = ('一'..).take(660).collect();
+    for query in [&longest, "", "\"\"", "*", "\" \" ?"] {
         assert!(found(&world, query).is_empty());
     }
 }
