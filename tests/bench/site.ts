@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import type { V4WorkerOptions } from "miniflare";
 import { eventually, folderWith, pressgate, ROOT, succeeds, Workbench, type Agent } from "../support/index.ts";
 import type { Deployment } from "./runtime.ts";
 
@@ -21,6 +22,13 @@ export interface PublishedSite {
 
 /** The real limiter, with a limit that no run reaches. */
 export const UNLIMITED = { PUBLIC_RATE: { namespace_id: "1", simple: { limit: 1e9, period: 60 } } } as const;
+
+export function withoutRateLimits(workers: Record<string, V4WorkerOptions>): V4WorkerOptions[] {
+  return Object.values(workers).map((worker) => {
+    const limiters = Object.entries(worker.ratelimits ?? {}).map(([name, limiter]) => [name, { ...limiter, simple: UNLIMITED.PUBLIC_RATE.simple }]);
+    return { ...worker, ratelimits: Object.fromEntries(limiters) };
+  });
+}
 
 /** A copy of the folder, with the policy that `pressgate init` gives it unless it has one. */
 export async function withPolicy(corpus: string): Promise<string> {

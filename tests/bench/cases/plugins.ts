@@ -9,15 +9,17 @@ import { madeUpPage } from "../made-up.ts";
 import { alone, percentile, timeOf, type Row } from "../measure.ts";
 import { Random } from "../random.ts";
 import { newestWorkerd, TIME_UNIT } from "../runtime.ts";
+import { withoutRateLimits } from "../site.ts";
 
 const CALLS = 21;
+const ADDED_AT_ONCE = 32;
 
 async function measure(records: number): Promise<Row[]> {
   const [folder, random] = [folderWith(), new Random("sermons")];
   await succeeds(pressgate(["init", folder, "--template", "church"]));
   const policy = join(folder, "pressgate.toml");
   writeFileSync(policy, `${readFileSync(policy, "utf8").replaceAll('= "person"', '= "client"')}[limits]\ncalls_per_minute = 1000000\n`);
-  await using bench = await Workbench.start();
+  await using bench = await Workbench.start({ adapt: withoutRateLimits });
   const pid = newestWorkerd();
   await bench.addSite("default", folder);
   await succeeds(bench.cli(["plugin", "install", join(folder, "plugins/sermons.plugin.json")]));
@@ -26,9 +28,13 @@ async function measure(records: number): Promise<Row[]> {
   const words = (): string => madeUpPage(random).split("---\n")[2].slice(0, 700);
   const sermon = (number: number): object => ({ title: `Sermon ${number}`, passage: [`John ${number % 21}:1`], speaker: `Speaker ${number % 9}`, body: words() });
   const ids: string[] = [];
-  for (let number = 0; number < records - CALLS; number++) {
-    ids.push((await publisher.call("sermons__add", { fields: sermon(number), published: true, idempotency_key: `${number}` })).id);
-  }
+  const numbers = Array(records - CALLS).keys();
+  const add = async (): Promise<void> => {
+    for (const number of numbers) {
+      ids.push((await publisher.call("sermons__add", { fields: sermon(number), published: true, idempotency_key: `${number}` })).id);
+    }
+  };
+  await Promise.all(Array.from({ length: ADDED_AT_ONCE }, add));
   await eventually(async () => assert.equal((await visitor.call("sermons__research")).total, ids.length));
 
   const median = async (name: string, call: (round: number) => Promise<unknown>): Promise<Row> => {

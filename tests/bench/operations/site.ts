@@ -4,7 +4,6 @@ import assert from "node:assert/strict";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import type { V4WorkerOptions } from "miniflare";
 import { Mailjet } from "../../editorial/support/mailjet.ts";
 import { Model } from "../../editorial/support/model.ts";
 import { browserOf, eventually, folderWith, ROOT, succeeds, Workbench, write } from "../../support/index.ts";
@@ -13,6 +12,7 @@ import { Client } from "../client.ts";
 import { madeUpPage } from "../made-up.ts";
 import { Random } from "../random.ts";
 import { newestWorkerd } from "../runtime.ts";
+import { withoutRateLimits } from "../site.ts";
 
 const FOLDERS = 50;
 const TRANSLATIONS = 20;
@@ -58,11 +58,6 @@ function writeSite(pages: number): string {
   return folder;
 }
 
-function unlimited(worker: V4WorkerOptions): V4WorkerOptions {
-  const limiters = Object.entries(worker.ratelimits ?? {}).map(([name, limiter]) => [name, { ...limiter, simple: { limit: 1e9, period: 60 } }]);
-  return { ...worker, ratelimits: Object.fromEntries(limiters) };
-}
-
 export interface Draft {
   id: string;
   version: number;
@@ -96,7 +91,7 @@ export class Site implements AsyncDisposable {
   static async start(pages: number): Promise<Site> {
     const [mailjet, model] = [await new Mailjet().listen(), await new Model().listen()];
     const vars = { tenant: { PROVIDERS_DEFAULT: JSON.stringify({ mailjet: mailjet.settings, model: model.settings }) } };
-    const options: WorkbenchOptions = { vars, storage: folderWith(), adapt: (workers) => Object.values(workers).map(unlimited) };
+    const options: WorkbenchOptions = { vars, storage: folderWith(), adapt: withoutRateLimits };
     const bench = await Workbench.start(options);
     const site = new Site(pages, bench, options, [mailjet, model]);
     await succeeds(bench.cli(["site", "create", "default"]));
