@@ -51,6 +51,11 @@ pub fn vet_among(permit: &Permit, before: Option<(&Item, &Text)>, after: &Text, 
     }
     vet_address(permit, item, before, after)?;
     let dialect = |path| Dialect::of(policy.site.generator, path);
+    if new.body() != old.body()
+        && let Some(excess) = markup::excess(dialect(&after.path), new.body())
+    {
+        refuse!(InvalidArgument, "Pressgate could not parse the result to check it: {excess}");
+    }
     let faults = markup::faults(dialect(&after.path), new.body());
     // A page that arrived with faults can still be edited, as long as it gains none.
     if let Some((offset, fault)) = faults.last()

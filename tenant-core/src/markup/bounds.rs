@@ -3,7 +3,7 @@
 use page_source::Dialect;
 
 const DEEPEST_NESTING: usize = 200;
-/// Real pages have one for each hundred bytes, at most.
+/// The densest real pages have two for each hundred bytes.
 const MOST_MDX_OPENERS: usize = 5_000;
 
 /// Why the text cannot be read, if so.
@@ -23,11 +23,14 @@ pub fn exceeded(dialect: Dialect, text: &str) -> Option<String> {
     }
 }
 
-/// How many quotes and list items the line starts with.
+/// How many quotes and list items the line starts with, and how many more its indentation could continue.
 fn containers(line: &str) -> usize {
     let markers = line.split(|c: char| !c.is_ascii_digit() && !">-*+.) \t".contains(c)).next().unwrap_or_default();
     let is_list_marker = |word: &&str| word.ends_with(['-', '*', '+', '.', ')']);
-    markers.matches('>').count() + markers.split_ascii_whitespace().filter(is_list_marker).count()
+    match markers.matches('>').count() + markers.split_ascii_whitespace().filter(is_list_marker).count() {
+        0 => 0,
+        marked => marked + markers.matches("  ").count() + 2 * markers.matches('\t').count(),
+    }
 }
 
 fn brackets(text: &str) -> usize {

@@ -7,6 +7,10 @@ use shared::policy::Generator;
 
 use super::{Code, Dialect, Fragment, Link, LinkKind, Scan, html};
 
+/// Once references have given this many bytes, and as many as the text has, the parser takes the rest for text.
+/// Other parsers go on making links of them.
+const LEAST_REFERENCE_BUDGET: usize = 100_000;
+
 /// Only what every generator has. With maths on, `$ {run()} $` would pass for a formula.
 fn options(dialect: Dialect) -> Options {
     let common = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
@@ -60,7 +64,7 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
     let mut events = Parser::new_ext(&prepared, options(dialect)).into_offset_iter();
     let (mut in_code_block, mut open_image, mut open_link) = (false, None, None);
     // Many links can share one long definition.
-    let mut targets = HashMap::new();
+    let (mut targets, mut referred_bytes) = (HashMap::new(), 0);
     while let Some((event, span)) = events.next() {
         let Some(source) = prepared.get(span.clone()) else { continue };
         if let Event::Text(words) | Event::Code(words) = &event {
@@ -77,15 +81,16 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
             Event::End(TagEnd::Image) => open_image = None,
             Event::End(TagEnd::Link) => open_link = None,
             Event::Start(
-                tag @ (Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. }),
+                tag @ (Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id }),
             ) => {
                 let is_image = matches!(tag, Tag::Image { .. });
                 scan.written_links.push(span.clone());
                 let written_in = match link_type {
-                    LinkType::Reference | LinkType::Collapsed | LinkType::Shortcut => events
-                        .reference_definitions()
-                        .get(id)
-                        .map_or(span.clone(), |definition| definition.span.clone()),
+                    LinkType::Reference | LinkType::Collapsed | LinkType::Shortcut => {
+                        referred_bytes += dest_url.len() + title.len();
+                        let definition = events.reference_definitions().get(id);
+                        definition.map_or(span.clone(), |definition| definition.span.clone())
+                    }
                     _ => span.clone(),
                 };
                 if html::runs_when_followed(dest_url) {
@@ -128,6 +133,9 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
             }
             _ => {}
         }
+    }
+    if referred_bytes >= prepared.len().max(LEAST_REFERENCE_BUDGET) {
+        scan.give_up();
     }
 }
 

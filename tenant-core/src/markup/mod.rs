@@ -20,6 +20,7 @@ use std::{
 use page_source::Dialect;
 use shared::{policy::Generator, recent::Recent};
 
+pub use bounds::exceeded as excess;
 pub use code::{Code, DISPLACED, Fragment, changed_code};
 
 /// Pieces of code can overlap: each element that never closes runs to the end of the page.
@@ -144,6 +145,11 @@ impl Scan {
             self.code_bytes += span.len();
             self.code.push(Fragment::new(kind, text[span.clone()].trim_end(), span));
         }
+    }
+
+    /// Has the whole text count as code.
+    fn give_up(&mut self) {
+        self.code_bytes += MOST_CODE_BYTES + 1;
     }
 
     fn is_full(&self) -> bool {

@@ -227,3 +227,30 @@ fn brackets_that_a_sample_leaves_open_do_not_lock_its_page() {
     change(Generator::Astro, "en/a.mdx", &format!("Old\n\n```\n{}```\n", "ESC[0m\n".repeat(300)), "Old", "New")
         .unwrap();
 }
+
+#[test]
+fn a_link_cannot_hide_behind_references_that_use_up_the_parsers_budget() {
+    let after = |uses: usize, target: &str| {
+        format!("{}[click][x]\n\n[a]: /{}\n[x]: {target}", "[a] ".repeat(uses), "a".repeat(1_999))
+    };
+    adding(Generator::Jekyll, "en/a.md", &[&after(49, "/tea/")], Ok(()));
+    adding(Generator::Jekyll, "en/a.md", &[&after(50, "javascript:run()"), &after(60, "//other.example")], IS_CODE);
+}
+
+#[test]
+fn indentation_counts_towards_a_lists_depth() {
+    let list = |lines: usize| -> String {
+        (0..lines).map(|line| format!("{}{}a\n", "\t".repeat(50 * line), "- ".repeat(100))).collect()
+    };
+    adding(Generator::Astro, "en/a.md", &[&list(2)], Ok(()));
+    adding(Generator::Astro, "en/a.md", &[&list(3)], DOES_NOT_PARSE);
+}
+
+#[test]
+fn a_body_too_deep_to_check_stays_as_it_is_even_where_code_is_allowed() {
+    let world = World::empty();
+    world.amend(|policy| policy.types.get_mut("page").unwrap().allow.extend([Allow::Code]));
+    world.import(&[("en/a.mdx", &page("Page", &format!("Intro {}", "(".repeat(201))))]);
+    says(world.replace("editor", "en/a.mdx", "Intro", "<Broken").unwrap_err(), &["could not parse", "200 deep"]);
+    world.edit("editor", "en/a.mdx", json!({"set": {"title": "Deep"}})).unwrap();
+}
