@@ -33,6 +33,8 @@ pub struct Drafting<'a> {
     pub notes: Vec<String>,
     /// By item: the versions whose words an undo brings back.
     pub revived: HashMap<i64, BTreeSet<u32>>,
+    /// How much history was read to find those.
+    pub traced_bytes: usize,
 }
 
 impl<'a> Drafting<'a> {
@@ -46,6 +48,7 @@ impl<'a> Drafting<'a> {
             bytes: 0,
             notes: Vec::new(),
             revived: HashMap::new(),
+            traced_bytes: 0,
         }
     }
 

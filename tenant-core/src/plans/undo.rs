@@ -13,6 +13,11 @@ use crate::{
     guard::Permit,
 };
 
+/// How much of the pages' history one plan reads to find who wrote what comes back. Past it, all earlier writers count.
+const MOST_TRACED_BYTES: usize = 64 * 1024 * 1024;
+/// What reading a version costs however short it is.
+const VERSION_OVERHEAD_BYTES: usize = 16 * 1024;
+
 pub fn undo(drafting: &mut Drafting, versions: &[VersionRef], plan: Option<&PlanId>) -> Result<()> {
     let mut versions = versions.to_vec();
     // The later of two changes to one page comes off first.
@@ -43,7 +48,7 @@ fn undo_version<'a>(
         return Ok(());
     };
     let before = item.version(permit, parent)?;
-    let writers = writers_of_what_went(permit, &item, &before, &after)?;
+    let writers = writers_of_what_went(permit, &item, &before, &after, &mut drafting.traced_bytes)?;
     drafting.revived.entry(item.key).or_default().extend(writers);
     let before = before.text;
     let before = Text {
@@ -62,14 +67,25 @@ fn undo_version<'a>(
 }
 
 /// The versions that wrote the words which `before` has and `after` lacks.
-fn writers_of_what_went(permit: &Permit, item: &Item, before: &Version, after: &Version) -> Result<BTreeSet<u32>> {
+fn writers_of_what_went(
+    permit: &Permit,
+    item: &Item,
+    before: &Version,
+    after: &Version,
+    traced_bytes: &mut usize,
+) -> Result<BTreeSet<u32>> {
     let source = &before.text.source;
     let gone = difference::changes(source, &after.text.source).into_iter().flat_map(|change| change.old);
     // Offsets into a version's text, whose writer is still sought. Parents have lower numbers, so none comes twice.
     let gone: Vec<_> = gone.filter(|&offset| !source.as_bytes()[offset].is_ascii_whitespace()).collect();
     let (mut sought, mut writers) = (BTreeMap::from([(before.number, gone)]), BTreeSet::new());
     while let Some((number, mut offsets)) = sought.pop_last() {
+        if *traced_bytes > MOST_TRACED_BYTES && !offsets.is_empty() {
+            writers.extend(1..=number);
+            break;
+        }
         let version = item.version(permit, number)?;
+        *traced_bytes += version.text.source.len() + VERSION_OVERHEAD_BYTES;
         for &parent in &version.parents {
             if offsets.is_empty() {
                 break;

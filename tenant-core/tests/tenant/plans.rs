@@ -361,3 +361,21 @@ fn a_move_rewrites_no_link_in_a_body_that_agents_cannot_write() {
     says(&plan["notes"], &["Left out en/b.md"]);
     assert_eq!(body(&world, "en/b.md"), "[Old](/en/old/)");
 }
+
+#[test]
+fn an_undo_of_a_long_history_stops_tracing_and_counts_every_earlier_writer() {
+    let authors = |removals: usize| {
+        let words: String = (0..removals).map(|number| format!("Line {number}.\n\nKept {number}.\n\n")).collect();
+        let world = World::with(&[("en/a.md", &page("A", &format!("{words}End")))]);
+        world.replace("bob", "en/a.md", "End", "Fin").unwrap();
+        let remove = |number| world.replace("publisher", "en/a.md", &format!("Line {number}."), "Gone.").unwrap();
+        let undo: Vec<_> =
+            (0..removals).map(remove).map(|it| json!({"id": it["id"], "version": it["version"]})).collect();
+        world.publish("en/a.md");
+        let plan = apply(&world, json!({"undo": undo}));
+        assert_eq!(body(&world, "en/a.md"), format!("{words}Fin"));
+        world.show(&world.call("publish_content", json!({"plan_id": plan["plan_id"]})))["changes"][0]["authors"].clone()
+    };
+    says(authors(5), &["ci@", "!bob@"]);
+    says(authors(100), &["ci@", "bob@"]);
+}
