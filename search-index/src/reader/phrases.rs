@@ -14,7 +14,7 @@ use crate::{
 
 /// These bound one search's CPU and KV reads.
 const MOST_CANDIDATES: usize = 2_000;
-const MOST_PACKS_READ: usize = 60;
+const MOST_PACKS_READ: usize = 48;
 const MOST_PASSAGES_READ: usize = 3_000;
 /// Each look at the index walks the words' whole lists, so after a first few pages it takes many.
 const PAGES_LOOKED_UP_FIRST: usize = 32;
