@@ -10,23 +10,22 @@ const { answer, fail, is_small_body, rate_key, recover } = Entrypoint.prototype;
 export default {
   async fetch(request, env) {
     const { headers } = request;
-    let outcome, body;
     try {
       recover();
       const isSmall = is_small_body(Number(headers.get("content-length") ?? Infinity));
-      outcome = await env.PUBLIC_RATE.limit({ key: `${rate_key(headers.get("cf-connecting-ip"))}` });
+      const outcome = await env.PUBLIC_RATE.limit({ key: `${rate_key(headers.get("cf-connecting-ip"))}` });
       // To give bytes, the runtime chains two more promises, which cost it a twentieth of a call.
-      if (isSmall) body = await request.text();
+      const body = isSmall ? await request.text() : undefined;
+      recover();
+      let reply = answer(request, request.method, request.url, headers, body, outcome.success, Date.now(), env.PUBLIC_CONTENT);
+      while (!(reply instanceof Response)) {
+        const outcomes = await Promise.allSettled(reply.promises());
+        recover();
+        reply = reply.resume(outcomes);
+      }
+      return reply;
     } catch {
       return fail();
     }
-    recover();
-    let reply = answer(request, request.method, request.url, headers, body, outcome.success, Date.now(), env.PUBLIC_CONTENT);
-    while (!(reply instanceof Response)) {
-      const outcomes = await Promise.allSettled(reply.promises());
-      recover();
-      reply = reply.resume(outcomes);
-    }
-    return reply;
   },
 };

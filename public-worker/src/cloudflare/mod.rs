@@ -116,7 +116,11 @@ pub fn answer(
 
 #[wasm_bindgen]
 pub fn fail() -> Result<JsValue, JsValue> {
-    reply(Code::Unavailable.because("PUBLIC_RATE is unbound or failing, or the request broke off").into())
+    reply(
+        Code::Unavailable
+            .because("PUBLIC_RATE is unbound or failing, the request broke off, or the Worker restarted")
+            .into(),
+    )
 }
 
 fn reply(mut response: Response) -> Result<JsValue, JsValue> {

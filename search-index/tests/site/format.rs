@@ -3,7 +3,7 @@
 
 use search_index::FORMAT;
 
-use crate::support::{Fixture, page};
+use crate::support::{Fixture, Memory, page};
 
 const BLOBS: [(&str, &[u8]); 2] = [
     ("default/blobs/0", include_bytes!("format_1/pack.bin")),
@@ -46,6 +46,26 @@ fn blobs_of_format_1_answer_as_new_ones_do() {
     assert_eq!(stored.search(last.clone()).unwrap(), new.search(last).unwrap());
 }
 
+/// A small site, whose one blob carries its text and its phrase filters.
+fn small_site() -> Fixture {
+    let mut site = Fixture::of(&[("en/a.md", "")]);
+    site.store = Memory { carried_bytes: usize::MAX, ..Memory::default() };
+    let long: String = (0..400).map(|number| format!("word{number} ")).collect();
+    site.store.publish(&site.name, &[("en/a.md", page("Long", &long)), ("en/b.md", page("Reversed", "word2 word1"))]);
+    site
+}
+
+#[test]
+fn a_segment_of_format_1_that_carries_its_text_gives_it_and_finds_each_phrase() {
+    let mut stored = small_site();
+    stored.store.values.insert(BLOBS[0].0.to_owned(), include_bytes!("format_1/carrying.bin").to_vec());
+    // Some of these cross from one passage into the next.
+    for number in 0..399 {
+        assert_eq!(stored.ids(&format!("\"word{number} word{}\"", number + 1)), ["p0"], "{number}");
+    }
+    assert_eq!(stored.fetch(serde_json::json!({"id": "p1"})).unwrap().text.trim(), "word2 word1");
+}
+
 #[test]
 #[ignore = "writes the blobs of a new format"]
 fn write_blobs() {
@@ -55,4 +75,5 @@ fn write_blobs() {
     for (name, (key, _)) in ["pack", "segment"].into_iter().zip(BLOBS) {
         std::fs::write(format!("{folder}/{name}.bin"), &new.store.values[key]).unwrap();
     }
+    std::fs::write(format!("{folder}/carrying.bin"), &small_site().store.values[BLOBS[0].0]).unwrap();
 }
