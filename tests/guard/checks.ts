@@ -37,7 +37,7 @@ const LINES: Record<string, Line[]> = {
     ["a flood is audited once", "Quota::StillExceeded(refusal())", "Still", "Just"],
   ],
   "tenant-core/src/guard/mod.rs": [
-    ["a full tenant takes no more", "capacity::admit(permit, grant.operation)?", "let _ = capacity::admit"],
+    ["a full tenant takes no more", "capacity::admit(permit, grant.operation)?", "()"],
     ["a refusal rolls back", "db.transaction(|| decide(permit, grant, arguments))", "decide(permit, grant, arguments)"],
     ["a write to a provider is audited first", "call.writes() && !errands.must_queue(&call)", "false"],
     ["a refusal quotes no address", "without_addresses(&refusal.message)", "refusal.message.clone()"],
