@@ -139,7 +139,9 @@ test("the call after a panic is answered", async () => {
   // The eighth of its eleven rows is the dictionary, whose reader trusts the address of the root near its end.
   segment.writeUInt32LE(1e9, 48 + segment.readUInt32LE(4 * 8) - 12);
   await kv.put(key, new Uint8Array(segment));
-  assert.equal((await post(SEARCH, {}, "/sites/broken/mcp")).status, 500);
+  const panicked = await post(SEARCH, {}, "/sites/broken/mcp");
+  assert.equal(panicked.status, 503);
+  assert.match(await panicked.text(), /UNAVAILABLE.*the Worker restarted/);
   assert.equal((await agent.search("steep")).length, 1);
 });
 
