@@ -66,12 +66,12 @@ async function timeOfKind(context: Context, sides: Pair<Running>, kind: QueryKin
   return warm(sides, all.filter((_, index) => index % 2 === 0), all.filter((_, index) => index % 2 === 1));
 }
 
-function fetchCase(name: string, setting: Setting, warmUpCalls: number): Case {
+function fetchCase(name: string, setting: Setting): Case {
   const measure = (context: Context): Promise<Row[]> =>
     withWarmSides(context, setting, async (sides) => {
       const [random, pages] = [new Random("fetch"), await context.pages()];
       const some = (length: number): Call[] => Array.from({ length }, () => fetchOf(random.pick(pages)));
-      return [cost(name, await warm(sides, some(warmUpCalls), some(setting.calls)))];
+      return [cost(name, await warm(sides, some(setting.calls), some(setting.calls)))];
     });
   return { name, measure };
 }
@@ -91,7 +91,7 @@ function casesOf(setting: Setting): Case[] {
   return [
     { name: `search-warm${suffix}`, measure: searchWarm },
     { name: `search-cold${suffix}`, measure: searchCold },
-    fetchCase(`fetch${suffix}`, setting, calls),
+    fetchCase(`fetch${suffix}`, setting),
   ];
 }
 
@@ -100,7 +100,4 @@ function caseOfKind(kind: QueryKind): Case {
   return { name, isSlow: true, measure: (context) => withWarmSides(context, setting, async (sides) => [cost(name, await timeOfKind(context, sides, kind, setting.calls / 2))]) };
 }
 
-/** Gives both sides' compilers longer to finish than `fetch` does. */
-const FETCH_SETTLED: Case = { ...fetchCase("fetch-settled", SETTINGS[0], 20_000), isSlow: true };
-
-export const SPEED: Case[] = [...SETTINGS.flatMap(casesOf), FETCH_SETTLED, caseOfKind("phrases"), caseOfKind("typos")];
+export const SPEED: Case[] = [...SETTINGS.flatMap(casesOf), caseOfKind("phrases"), caseOfKind("typos")];
