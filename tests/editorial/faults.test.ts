@@ -128,6 +128,8 @@ test("a reader's address reaches Mailjet and no result, log or audit row", async
   const results = [await confirmed(agent, "subscribe_contact", { ...reader, idempotency_key: "in" })];
   results.push(await agent.call("get_subscription", reader), await agent.call("get_mailing_lists"));
   assert.deepEqual([results[1].subscription, results[2].lists.at(-1).subscribers], ["subscribed", 3]);
+  mailjet.faults.push(["lists_of", "as large as can be"]);
+  assert.equal((await agent.call("get_subscription", reader)).subscription, "subscribed");
   for (const fault of ["redirect", "malformed", "too large"] as const) {
     mailjet.faults.push(["lists_of", fault]);
     results.push(await agent.refusal("get_subscription", reader));

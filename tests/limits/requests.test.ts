@@ -92,3 +92,23 @@ test("llms.txt lists 5,000 pages, and says when there are more", TIME_OUT, async
   await publish(5_000, 1);
   await eventually(async () => assert.match(await index(), /the first 5000 of 5001 pages/));
 });
+
+test("llms.txt holds about 1 MiB, and says when there is more", TIME_OUT, async () => {
+  const site = await stack.site();
+  const publish = async (first: number, end: number): Promise<string> => {
+    for (; first < end; first += 250) {
+      const sources = Object.fromEntries(Array.from({ length: 250 }, (_, number) => [`${first + number}.md`, `---\ntitle: ${"茶".repeat(150)}\n---\n`]));
+      resultOf(await site.import(sources));
+      resultOf(await site.publishImport(sources));
+    }
+    return eventually(async () => {
+      const index: string = (await send(`${installation.publicOrigin}/sites/${site.name}/llms.txt`)).body;
+      assert.ok(index.includes(`of ${end} pages`) || index.match(/^- /gm)?.length === end);
+      return index;
+    });
+  };
+  assert.doesNotMatch(await publish(0, 1_500), /These are the first/);
+  const cut = await publish(1_500, 2_500);
+  assert.match(cut, /These are the first/);
+  assert.ok(Math.abs(Buffer.byteLength(cut) / MIB - 1) < 0.25, `${Buffer.byteLength(cut)} bytes`);
+});

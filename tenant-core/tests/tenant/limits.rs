@@ -51,7 +51,11 @@ fn what_the_parser_is_given_has_bounds() {
 
 #[test]
 fn a_page_whose_code_overlaps_without_end_is_all_code() {
-    let world = World::with(&[("en/a.md", &page("A", &format!("start\n\n{}", "a <svg> ".repeat(2_000))))]);
+    let with_open_tags =
+        |count| World::with(&[("en/a.md", &page("A", &format!("start\n\n{}", "a <svg> ".repeat(count))))]);
+    // Each runs to the end, so a thousand are 4 MB of code.
+    with_open_tags(1_000).replace("ann", "en/a.md", "start", "begin").unwrap();
+    let world = with_open_tags(1_050);
     says(world.replace("ann", "en/a.md", "start", "begin").unwrap_err(), &["FORBIDDEN", "The code: begin"]);
     world.edit("ann", "en/a.md", json!({"set": {"title": "B"}})).unwrap();
 }

@@ -15,7 +15,7 @@ export interface Route {
 }
 
 /** A status or a redirect, with the call not carried out; or the call carried out and its answer spoilt. */
-export type Fault = 429 | 500 | "redirect" | "500 afterwards" | "no answer" | "malformed" | "too large";
+export type Fault = 429 | 500 | "redirect" | "500 afterwards" | "no answer" | "malformed" | "as large as can be" | "too large";
 
 export abstract class StandIn implements AsyncDisposable {
   /** The name of each call that has arrived. */
@@ -61,7 +61,11 @@ export abstract class StandIn implements AsyncDisposable {
     const reply = route.answer(id, body && JSON.parse(body), searchParams);
     if (fault === "500 afterwards") return send(this.error(500, "Injected"));
     if (fault === "malformed") return void response.writeHead(reply[0]).end("<html>");
-    if (fault === "too large") return send([reply[0], { ...(reply[1] as object), Padding: " ".repeat(1 << 20) }]);
+    if (fault === "as large as can be" || fault === "too large") {
+      const json = JSON.stringify(reply[1]);
+      const padding = " ".repeat((1 << 20) - Buffer.byteLength(json) + Number(fault === "too large"));
+      return void response.writeHead(reply[0]).end(json + padding);
+    }
     if (fault !== "no answer") send(reply);
   }
 }
