@@ -1,9 +1,10 @@
 //! `fetch`: one page or one section of it, by id or by URL.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, hash::BuildHasher as _};
 
 use page_source::is_plain_permalink;
 use percent_encoding::percent_decode_str;
+use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 use shared::{
     ids::FieldName, json::Object, limits::RESULT_PAGE_BYTES, paging, reading::Fetch, refusal::Refusal, refuse,
@@ -25,8 +26,6 @@ pub struct Content<'a> {
     text: &'a [u8],
     url: &'a [u8],
     metadata: &'a [u8],
-    /// Names the text's blob, which changes whenever the page does.
-    stamp: u64,
 }
 
 impl Content<'_> {
@@ -46,8 +45,9 @@ impl Content<'_> {
 
     #[inline(never)]
     fn part_in_json(&self, cursor: Option<&str>) -> Result<Vec<u8>, Refusal> {
-        let markdown = self.markdown();
-        let (text, next_cursor) = paging::part(&markdown, &self.stamp.to_string(), cursor)?;
+        // The text's blob would not do for a stamp: it changes with other pages too.
+        let (markdown, stamp) = (self.markdown(), FxBuildHasher.hash_one(self.text));
+        let (text, next_cursor) = paging::part(&markdown, &stamp.to_string(), cursor)?;
         Ok(self.json_with(text.as_bytes(), next_cursor.as_deref()))
     }
 
@@ -103,8 +103,7 @@ impl<S: Store> Site<'_, S> {
                 None => record.body()?.into(),
             };
             let [id, url, title] = segment.name_in_bytes(place.page)?;
-            let stamp = source.blob().unwrap_or(view.snapshot.generation.segments[place.segment].blob);
-            Ok(read(Content { id, title, text: &text, url, metadata: record.metadata()?, stamp }))
+            Ok(read(Content { id, title, text: &text, url, metadata: record.metadata()? }))
         })
         .await
     }
