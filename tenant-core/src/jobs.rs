@@ -112,6 +112,10 @@ impl<S: PublicStore> PublicStore for Metered<'_, S> {
         self.operations.update(|count| count + 1);
         self.store.delete(key).await
     }
+
+    fn newest_format(&self) -> u32 {
+        self.store.newest_format()
+    }
 }
 
 impl Tenant {

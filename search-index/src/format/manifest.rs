@@ -13,7 +13,9 @@ use shared::{
 
 use crate::plugin::PluginListing;
 
-/// The layout of blobs and the analyzer's rules. Raise it with any change to either.
+/// The newest format: a layout of blobs, with the analyzer's rules. Raise it with any change to either.
+///
+/// A release still reads and writes each earlier one, because a site keeps its format until it is reindexed.
 pub const FORMAT: u32 = 1;
 
 /// Never used twice in a site, so a cached blob is never stale.
@@ -59,9 +61,8 @@ pub struct SegmentRef {
 }
 
 impl Generation {
-    /// A release must read each format that the one before or after it writes.
-    pub(crate) fn is_readable(&self) -> bool {
-        self.segments.iter().all(|segment| segment.format == FORMAT)
+    pub(crate) fn is_later_than(&self, format: u32) -> bool {
+        self.segments.iter().any(|segment| segment.format > format)
     }
 }
 

@@ -9,11 +9,7 @@ use shared::{
 };
 
 use super::{PluginReading, PluginRecord};
-use crate::{
-    format::{BlobId, FORMAT},
-    sanitize::visible_value,
-    text::Analyzer,
-};
+use crate::{format::BlobId, sanitize::visible_value, text::Analyzer};
 
 /// The entries that anyone may use, and the public fields of the published records that those name.
 pub struct PublicPlugin {
@@ -29,7 +25,7 @@ pub struct PluginListing {
     /// Parsed only when it is used, so that neither its size nor its format can get in a search's way.
     entries: Box<RawValue>,
     /// Of its blobs.
-    pub(crate) format: u32,
+    pub format: u32,
     /// Its records, newest first. The older ones serve while KV has yet to show a newer.
     pub blobs: Vec<BlobId>,
 }
@@ -80,8 +76,8 @@ impl PublicPlugin {
         serde_json::to_vec(&self.records)
     }
 
-    pub fn listing(self, blobs: Vec<BlobId>) -> serde_json::Result<PluginListing> {
+    pub fn listing(self, format: u32, blobs: Vec<BlobId>) -> serde_json::Result<PluginListing> {
         let entries = serde_json::value::to_raw_value(&self.manifest)?;
-        Ok(PluginListing { provenance: self.provenance, entries, format: FORMAT, blobs })
+        Ok(PluginListing { provenance: self.provenance, entries, format, blobs })
     }
 }

@@ -29,7 +29,7 @@ use self::{
     turns::Turn,
 };
 use crate::{
-    format::{BlobId, Generation, Manifest, Record, Segment, Source, Unreadable, blob_key, manifest_key},
+    format::{BlobId, FORMAT, Generation, Manifest, Record, Segment, Source, Unreadable, blob_key, manifest_key},
     ranking::{Place, Snapshot},
     text::Analyzer,
 };
@@ -50,6 +50,11 @@ pub trait Store {
 
     /// Waits on a timer of this request's own.
     async fn pause(&self, ms: u64);
+
+    /// With another, a test stands in for another release.
+    fn newest_format(&self) -> u32 {
+        FORMAT
+    }
 }
 
 /// One site's public copy, for the length of a request.
@@ -99,6 +104,11 @@ impl From<Refusal> for Miss {
 
 fn unavailable() -> Refusal {
     Code::Unavailable.because("this site's public copy is being updated. Try again in a minute")
+}
+
+fn in_a_later_format() -> Refusal {
+    Code::Unavailable
+        .because("this site's public copy is from a later release. Its owner must upgrade the public Worker")
 }
 
 impl<S: Store> Site<'_, S> {
@@ -162,11 +172,18 @@ impl<S: Store> Site<'_, S> {
             }
             // While this request waited, another may have seen an unpublish.
             if self.cache.seen(self.name).is_some_and(|seen| seen.serial == serial) {
-                return outcome.unwrap_or_else(|| Err(unavailable()));
+                return outcome.unwrap_or_else(|| Err(self.why_unreadable(&edition.manifest)));
             }
             (number, edition) = self.edition().await?;
         }
         Err(unavailable())
+    }
+
+    #[inline(never)]
+    fn why_unreadable(&self, manifest: &Manifest) -> Refusal {
+        let newest = manifest.generations.first();
+        let is_later = newest.is_some_and(|newest| newest.is_later_than(self.store.newest_format()));
+        if is_later { in_a_later_format() } else { unavailable() }
     }
 
     async fn read_edition<T>(
@@ -176,7 +193,7 @@ impl<S: Store> Site<'_, S> {
         answer: &impl AsyncFn(&View<S>) -> Result<T, Miss>,
     ) -> Option<Result<T, Refusal>> {
         let generations = edition.manifest.generations.iter();
-        for generation in generations.filter(|generation| generation.is_readable()) {
+        for generation in generations.filter(|generation| !generation.is_later_than(self.store.newest_format())) {
             if !self.cache.make_room_for(
                 number,
                 generation.segments.iter().map(|segment| segment.bytes).fold(0, usize::saturating_add),

@@ -12,10 +12,10 @@ use shared::{
 use super::{
     Kind, Site, Store,
     cache::{Cached, Tier},
-    unavailable,
+    in_a_later_format, unavailable,
 };
 use crate::{
-    format::{FORMAT, Unreadable},
+    format::Unreadable,
     plugin::{PluginListing, PluginReading, PluginRecord},
     text::Analyzer,
 };
@@ -57,7 +57,10 @@ impl<S: Store> Site<'_, S> {
 
     /// From the newest blob that can be read, and whether that is the newest of all.
     async fn records(&self, number: usize, listing: &PluginListing) -> Result<(Rc<Vec<PluginRecord>>, bool), Refusal> {
-        for (age, blob) in listing.blobs.iter().enumerate().filter(|_| listing.format == FORMAT) {
+        if listing.format > self.store.newest_format() {
+            return Err(in_a_later_format());
+        }
+        for (age, blob) in listing.blobs.iter().enumerate() {
             if let Ok([Cached::Records(records)]) = self.blobs(number, &[*blob], RECORDS).await.as_deref() {
                 return Ok((records.clone(), age == 0));
             }

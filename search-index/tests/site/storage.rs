@@ -1,7 +1,7 @@
 use futures_util::{FutureExt as _, future::join_all};
 use pollster::block_on;
 use search_index::{Cache, ListPages, Manifest, Site, blob_key, manifest_key};
-use serde_json::{Value, json};
+use serde_json::json;
 use shared::{ids::SiteName, reading::Search, refusal::Code};
 
 use crate::support::{Fixture, Memory, page};
@@ -82,19 +82,6 @@ fn a_blob_that_is_cut_short_is_unavailable() {
             assert_eq!(site.search(json!({"query": "apples"})).unwrap_err().code, Code::Unavailable);
         }
     }
-}
-
-#[test]
-fn a_later_release_can_add_fields_and_formats() {
-    let mut site = Fixture::of(&[("en/a.md", page("A", "apples"))]);
-    let stored = site.store.values.get_mut(&manifest_key(&site.name)).unwrap();
-    let mut manifest: Value = serde_json::from_slice(stored).unwrap();
-    let segment = json!({"format": 99, "blob": 0, "bytes": 1, "pages": 1, "tombstones": []});
-    let later = json!({"serial": 2, "is_complete": true, "segments": [segment], "added": 1});
-    manifest["generations"].as_array_mut().unwrap().insert(0, later);
-    manifest["added"] = true.into();
-    *stored = manifest.to_string().into_bytes();
-    assert_eq!(site.ids("apples"), ["p0"]);
 }
 
 fn finds(store: &Memory, cache: &Cache, name: &SiteName, query: &str) -> bool {

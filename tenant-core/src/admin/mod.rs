@@ -30,7 +30,7 @@ impl Action for Reindexing {
 
     fn perform(&self, permit: &Permit) -> Result<Performed> {
         reading::reindex_drafts(permit)?;
-        public_copy::rebuild(permit.db, permit.site, public_copy::Earlier::StillServable, permit.now)?;
+        public_copy::reindex(permit.db, permit.site, permit.now)?;
         Ok("Both indexes are being rebuilt from the stored versions.".to_owned().into())
     }
 }

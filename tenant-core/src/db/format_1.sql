@@ -298,6 +298,8 @@ CREATE TABLE public_sites (
     site TEXT PRIMARY KEY,
     -- Null, or whether earlier generations may be served meanwhile: 0 or 1.
     rebuild INTEGER,
+    -- That rebuild moves the copy to the newest format.
+    is_reindex INTEGER NOT NULL DEFAULT 0,
     -- The manifest in KV lacks something that the ledger has.
     is_stale INTEGER NOT NULL DEFAULT 0,
     ledger TEXT

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use search_index::{BlobId, FORMAT, PublicPage, Published, SegmentBuilder, SegmentRef};
+use search_index::{BlobId, PublicPage, Published, SegmentBuilder, SegmentRef};
 use serde::Serialize;
 use shared::{ids::ItemId, policy::Policy};
 
@@ -71,7 +71,7 @@ impl<S: PublicStore> Writer<'_, S> {
             let blob = self.store_blob(&bytes).await?;
             blobs.push(blob);
             segment = Some(SegmentRef {
-                format: FORMAT,
+                format: self.ledger.format,
                 blob,
                 bytes: bytes.len(),
                 pages: placed.len(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use search_index::{BlobId, FORMAT, Generation, Manifest, PluginListing, SegmentRef, SiteProfile};
+use search_index::{BlobId, Generation, Manifest, PluginListing, SegmentRef, SiteProfile};
 use serde::{Deserialize, Serialize};
 use shared::ids::{ItemId, SiteName};
 
@@ -24,10 +24,10 @@ pub struct Ledger {
     pub segments: Vec<Held>,
     pub plugins: Vec<PluginListing>,
     pub next_manifest_at: Timestamp,
+    /// What its blobs are written in, from the start of a rebuild.
+    pub format: u32,
     /// The last number that was given to a blob or a generation.
     serial: u64,
-    /// The format that the site was last rebuilt in, or is being.
-    format: u32,
     /// From the start of a rebuild from nothing until the queue is first empty.
     is_incomplete: bool,
     /// As in the last manifest.
@@ -57,14 +57,9 @@ impl Ledger {
         self.format == 0
     }
 
-    /// Returns whether the copy is in another format, and so has to be rebuilt.
-    pub fn adopt_format(&mut self) -> bool {
-        std::mem::replace(&mut self.format, FORMAT) != FORMAT
-    }
-
     pub fn forget_everything(&mut self) {
-        let Self { serial, next_manifest_at, .. } = *self;
-        *self = Self { serial, next_manifest_at, format: FORMAT, is_incomplete: true, ..Self::default() };
+        let Self { serial, next_manifest_at, format, .. } = *self;
+        *self = Self { serial, next_manifest_at, format, is_incomplete: true, ..Self::default() };
     }
 
     /// It follows the clock, so a database that is restored from a backup still repeats none.

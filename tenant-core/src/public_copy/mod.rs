@@ -10,7 +10,7 @@ mod ledger;
 mod plugins;
 
 use jiff::{SignedDuration, Timestamp};
-use search_index::{SiteProfile, manifest_key};
+use search_index::{FORMAT, SiteProfile, manifest_key};
 use shared::{ids::SiteName, policy::Policy};
 
 pub(crate) use self::plugins::plugins_changed;
@@ -35,6 +35,11 @@ const GRACE: SignedDuration = SignedDuration::from_mins(5);
 pub trait PublicStore {
     async fn put(&self, key: &str, value: &[u8]) -> Result<(), String>;
     async fn delete(&self, key: &str) -> Result<(), String>;
+
+    /// With another, a test stands in for another release.
+    fn newest_format(&self) -> u32 {
+        FORMAT
+    }
 }
 
 /// What becomes of the copy that a rebuild replaces.
@@ -58,6 +63,12 @@ pub(crate) fn rebuild(db: &Db, site: &SiteName, earlier: Earlier, now: Timestamp
         params![site, earlier == Earlier::StillServable],
     )?;
     Job::SyncPublicCopy { site: site.clone() }.queue(db, now)
+}
+
+/// The one rebuild that moves a site to a newer format. Any other could come before the public Worker's upgrade.
+pub(crate) fn reindex(db: &Db, site: &SiteName, now: Timestamp) -> Result<()> {
+    rebuild(db, site, Earlier::StillServable, now)?;
+    db.run("UPDATE public_sites SET is_reindex = 1 WHERE site = ?", params![site])
 }
 
 /// Notes a change to what only the manifest says of the site, such as its title.
@@ -130,10 +141,13 @@ impl<S: PublicStore> Writer<'_, S> {
 
     fn begin_rebuild(&mut self) -> Result<()> {
         let (db, site) = (self.db, self.site);
-        let asked = db.row::<(Option<u8>,)>("SELECT rebuild FROM public_sites WHERE site = ?", params![site])?;
-        let asked = asked.and_then(|(is_servable,)| is_servable);
+        let (asked, is_reindex): (Option<u8>, u8) =
+            db.row("SELECT rebuild, is_reindex FROM public_sites WHERE site = ?", params![site])?.unwrap_or_default();
         let is_from_nothing = self.ledger.is_new() || asked == Some(0);
-        if !self.ledger.adopt_format() && asked.is_none() {
+        let is_rolled_back = self.ledger.format > self.store.newest_format();
+        if self.ledger.is_new() || is_reindex == 1 || is_rolled_back {
+            self.ledger.format = self.store.newest_format();
+        } else if asked.is_none() {
             return Ok(());
         }
         // KV may have lost or been given anything, so no pack is shared.
@@ -149,7 +163,7 @@ impl<S: PublicStore> Writer<'_, S> {
             params![site],
         )?;
         plugins_changed(db, site, None, Earlier::StillServable, self.tenant.now())?;
-        db.run("UPDATE public_sites SET rebuild = NULL WHERE site = ?", params![site])?;
+        db.run("UPDATE public_sites SET rebuild = NULL, is_reindex = 0 WHERE site = ?", params![site])?;
         self.save(true)
     }
 

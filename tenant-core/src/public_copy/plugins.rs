@@ -69,12 +69,12 @@ impl<S: PublicStore> Writer<'_, S> {
                 }
             }
             db.transaction(|| {
-                let older = self.unlist(&name)?.map(|listing| listing.blobs).unwrap_or_default();
+                let format = self.ledger.format;
+                let older = self.unlist(&name)?.filter(|listing| listing.format == format);
                 if let Some((blob, public)) = written {
                     self.adopt_blobs(blob, &[blob])?;
-                    self.ledger
-                        .plugins
-                        .push(public.listing([blob].into_iter().chain(older).take(LISTED_BLOBS).collect())?);
+                    let blobs = [blob].into_iter().chain(older.into_iter().flat_map(|listing| listing.blobs));
+                    self.ledger.plugins.push(public.listing(format, blobs.take(LISTED_BLOBS).collect())?);
                     self.ledger.plugins.sort_by(|one, other| one.provenance.plugin.cmp(&other.provenance.plugin));
                 }
                 db.run("DELETE FROM public_plugin_changes WHERE number = ?", params![number])?;

@@ -12,7 +12,7 @@ use proptest::{
     prelude::Rng as _,
     test_runner::{RngAlgorithm, TestRng},
 };
-use search_index::{Cache, Manifest, Site, Store};
+use search_index::{Cache, FORMAT, Manifest, Site, Store};
 use serde_json::{Value, from_slice, from_value, json};
 use shared::{ids::SiteName, refusal::Refusal};
 use tenant_core::public_copy::PublicStore;
@@ -32,6 +32,8 @@ pub struct Network {
     pub write_failures: Cell<u64>,
     /// Runs in the middle of the next write, as a command can while the job waits.
     pub interruption: Cell<Option<fn(&World)>>,
+    /// Of the release that the tenant stands in for.
+    pub newest_format: Cell<u32>,
     random: RefCell<TestRng>,
 }
 
@@ -45,6 +47,7 @@ impl Network {
             deletes: 0.into(),
             write_failures: 0.into(),
             interruption: None.into(),
+            newest_format: FORMAT.into(),
             random,
         }
     }
@@ -109,6 +112,7 @@ impl Network {
             cache: Cache::new(usize::MAX),
             lag_ms: 0,
             read_failures: 0,
+            newest_format: FORMAT,
             cached: RefCell::default(),
             hidden: RefCell::default(),
             interruption: None.into(),
@@ -141,6 +145,10 @@ impl PublicStore for Network {
         self.deletes.set(self.deletes.get() + 1);
         self.write(key, None)
     }
+
+    fn newest_format(&self) -> u32 {
+        self.newest_format.get()
+    }
 }
 
 /// One isolate of the public Worker, in a data centre of its own.
@@ -150,6 +158,8 @@ pub struct Isolate<'a> {
     /// Each read shows its key as it was at some time this far back, and is then cached as long.
     pub lag_ms: u64,
     pub read_failures: u64,
+    /// Of the release that it stands in for.
+    pub newest_format: u32,
     cached: RefCell<BTreeMap<String, (u64, Stored)>>,
     /// Keys that have not arrived, however long ago they were written.
     pub hidden: RefCell<Vec<String>>,
@@ -163,6 +173,10 @@ impl Store for Isolate<'_> {
     }
 
     async fn pause(&self, _: u64) {}
+
+    fn newest_format(&self) -> u32 {
+        self.newest_format
+    }
 
     async fn get(&self, key: &str) -> Result<Option<Vec<u8>>, String> {
         let (network, now) = (self.network, self.network.now_ms());
@@ -202,9 +216,12 @@ impl Isolate<'_> {
 
     /// The page's text.
     pub fn fetch(&self, id: &Value) -> Result<String, Refusal> {
-        let fetch = from_value(json!({"id": id})).unwrap();
-        let fetched: Value = from_slice(&self.with_site(async |site| site.fetch(&fetch).await)?).unwrap();
-        Ok(fetched["text"].as_str().unwrap().to_owned())
+        Ok(self.fetch_part(json!({"id": id}))?["text"].as_str().unwrap().to_owned())
+    }
+
+    pub fn fetch_part(&self, arguments: Value) -> Result<Value, Refusal> {
+        let fetch = from_value(arguments).unwrap();
+        Ok(from_slice(&self.with_site(async |site| site.fetch(&fetch).await)?).unwrap())
     }
 
     /// The serial of the newest manifest that it has seen.

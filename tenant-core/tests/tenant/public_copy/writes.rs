@@ -88,18 +88,17 @@ fn an_unpublish_hurries_the_sweep_of_the_pages_old_version() {
 }
 
 #[test]
-fn a_copy_in_another_format_serves_until_it_is_rebuilt() {
-    let network = Network::settled(&posts(30, 400), 0);
-    let (before, ledger) = (network.values(), "UPDATE public_sites SET ledger = json_set(ledger, '$.format', 99)");
-    network.world.sqlite.0.execute(ledger, []).unwrap();
-    republish(&network.world, 7, "Coffee now.");
+fn a_cursor_holds_through_sweeps_until_its_own_page_changes() {
+    let network = Network::settled(&posts(3, 6_000), 0);
+    let (world, isolate) = (&network.world, network.isolate());
+    let cursor = isolate.fetch_part(json!({"id": id(world, 1)})).unwrap()["next_cursor"].clone();
+    let second_part = || isolate.fetch_part(json!({"id": id(world, 1), "cursor": cursor}));
+    let before = second_part().unwrap();
+    republish(world, 2, "Coffee now.");
+    assert_eq!((network.wait(3_600), second_part().unwrap()), (4, before));
+    republish(world, 1, &format!("Tee word1. {}", "Steep it well. ".repeat(6_000)));
     network.wait(2);
-    let behind = network.isolate();
-    behind.hidden.replace(network.values().into_keys().filter(|key| !before.contains_key(key)).collect());
-    assert_eq!(behind.search("word8").unwrap(), [id(&network.world, 8)]);
-    network.wait(600);
-    assert!(network.values().keys().all(|key| key.ends_with("manifest") || !before.contains_key(key)));
-    assert_eq!(network.isolate().search("coffee").unwrap(), [id(&network.world, 7)]);
+    assert_eq!(second_part().unwrap_err().code, Code::Conflict);
 }
 
 #[test]
@@ -133,7 +132,7 @@ fn neither_a_draft_nor_an_undiscoverable_page_is_written() {
     assert!(!network.holds("qzx"));
 }
 
-fn hide_bodies(world: &World) {
+pub fn hide_bodies(world: &World) {
     world.amend(|policy| {
         policy.types.values_mut().filter_map(|known| known.fields.get_mut("body")).for_each(|body| {
             body.allow.remove(&Allow::Public);
