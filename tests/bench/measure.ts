@@ -1,7 +1,8 @@
 // How a figure is taken.
 
+import { folderWith } from "../support/index.ts";
 import type { Call, Side } from "./client.ts";
-import { microseconds, TIME_UNIT, type Running, type Starter } from "./runtime.ts";
+import { bare, microseconds, TIME_UNIT, type Running, type Starter } from "./runtime.ts";
 
 export interface Pair<T> {
   ours: T;
@@ -18,6 +19,7 @@ export interface Row {
 }
 
 export const ROUNDS = 5;
+const STARTS = 9;
 
 export async function both<T, U>({ ours, peer }: Pair<T>, make: (side: T, name: Side) => U | Promise<U>): Promise<Pair<U>> {
   return { ours: await make(ours, "ours"), peer: await make(peer, "peer") };
@@ -71,4 +73,19 @@ export function cold(sides: Pair<Starter>, calls: Call[]): Promise<Pair<number>>
     await using running = await start();
     return await timeOf(running.pid, () => running.client.run([calls[round]], side));
   });
+}
+
+/** The time of a new process, from its start to the end of these calls. */
+export async function timeFromStart(start: Starter, calls: Call[] = [], side: Side = "ours"): Promise<number> {
+  const before = TIME_UNIT === "µs CPU" ? 0 : performance.now() * 1000;
+  await using running = await start();
+  await running.client.run(calls, side);
+  return microseconds(running.pid) - before;
+}
+
+/** workerd parses a Worker and runs its global scope before it listens. The default is an empty Worker. */
+export async function timeToListen(folder: string = folderWith({ "index.js": "export default { fetch: () => new Response() };" })): Promise<number> {
+  const [start, times] = [await bare({ folder, values: new Map() }), [] as number[]];
+  for (let round = 0; round < STARTS; round++) times.push(await timeFromStart(start));
+  return percentile(times, 0.5);
 }

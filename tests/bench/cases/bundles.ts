@@ -4,33 +4,21 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { WorkerName } from "../../../cli/stack/workers.ts";
-import { folderWith, ROOT } from "../../support/index.ts";
+import { ROOT } from "../../support/index.ts";
 import type { Case, NotedRow } from "../context.ts";
-import { alone, percentile } from "../measure.ts";
-import { bare, microseconds, TIME_UNIT } from "../runtime.ts";
+import { alone, timeToListen } from "../measure.ts";
+import { TIME_UNIT } from "../runtime.ts";
 
 // From developers.cloudflare.com/workers/platform/limits, where both plans have the same. The gzipped size has none.
 const MOST_MEBIBYTES = 63.9;
 const MOST_START_UP_MICROSECONDS = 1_000_000;
-const STARTS = 9;
-
-/** workerd parses a Worker and runs its global scope before it listens. */
-async function timeToListen(folder: string): Promise<number> {
-  const [start, times] = [await bare({ folder, values: new Map() }), [] as number[]];
-  for (let round = 0; round < STARTS; round++) {
-    const before = performance.now() * 1000;
-    await using running = await start();
-    times.push(microseconds(running.pid) - (TIME_UNIT === "µs CPU" ? 0 : before));
-  }
-  return percentile(times, 0.5);
-}
 
 function against(limit: number, row: NotedRow): NotedRow {
   return { ...row, note: `${((100 * row.ours) / limit).toFixed(1)}% of the limit` };
 }
 
 async function measure(): Promise<NotedRow[]> {
-  const runtimeAlone = await timeToListen(folderWith({ "index.js": "export default { fetch: () => new Response() };" }));
+  const runtimeAlone = await timeToListen();
   const rows: NotedRow[] = [];
   for (const name of ["public", "private", "tenant"] satisfies WorkerName[]) {
     const folder = join(ROOT, `${name}-worker/build`);

@@ -1,13 +1,13 @@
 // The public gateway against its peer: on bare workerd, and end to end with the simulators.
 
 import assert from "node:assert/strict";
-import type { Hit } from "../../support/index.ts";
+import { folderWith, type Hit } from "../../support/index.ts";
 import type { Call, Side } from "../client.ts";
 import type { Case, Context } from "../context.ts";
-import { both, cold, cost, warm, type Pair, type Row } from "../measure.ts";
+import { both, cold, cost, inTurns, timeFromStart, timeToListen, warm, type Pair, type Row } from "../measure.ts";
 import { queriesOf, type QueryKind } from "../queries.ts";
 import { Random } from "../random.ts";
-import type { Running } from "../runtime.ts";
+import { bare, type Running } from "../runtime.ts";
 import type { PublicPage } from "../site.ts";
 
 interface Setting {
@@ -100,4 +100,38 @@ function caseOfKind(kind: QueryKind): Case {
   return { name, isSlow: true, measure: (context) => withWarmSides(context, setting, async (sides) => [cost(name, await timeOfKind(context, sides, kind, setting.calls / 2))]) };
 }
 
-export const SPEED: Case[] = [...SETTINGS.flatMap(casesOf), caseOfKind("phrases"), caseOfKind("typos")];
+async function coldWithLoading(context: Context): Promise<Row[]> {
+  const [starters, first] = [await context.bare(), searches(await context.pages(), "questions", SETTINGS[0].coldStarts)];
+  const runtimeAlone = await timeToListen();
+  const times = await inTurns(starters, first.length, async (start, round, side) => (await timeFromStart(start, [first[round]], side)) - runtimeAlone);
+  return [cost("search-cold-loading", times)];
+}
+
+/** Reads what any search must, and searches nothing. */
+const ONLY_READING = `export default {
+  async fetch(request, { PUBLIC_RATE, PUBLIC_CONTENT }) {
+    await PUBLIC_RATE.limit({ key: "" });
+    const { id } = await request.json();
+    const { generations } = await PUBLIC_CONTENT.get("default/manifest", "json");
+    const blobs = await Promise.all(generations[0].segments.map(({ blob }) => PUBLIC_CONTENT.get("default/blobs/" + blob, "arrayBuffer")));
+    return Response.json({ id, result: { structuredContent: { isRead: blobs.every(Boolean) } } });
+  },
+};`;
+
+/** The most that `search-cold` could be with this index. */
+async function coldFloor(context: Context): Promise<Row[]> {
+  const ours = await bare({ folder: folderWith({ "index.js": ONLY_READING }), values: (await context.deployments()).ours.values });
+  const first = searches(await context.pages(), "questions", SETTINGS[0].coldStarts).map((call): Call => ({
+    ...call,
+    check: (answer, side) => (side === "ours" ? assert.ok(answer.isRead) : call.check!(answer, side)),
+  }));
+  return [cost("search-cold-floor", await cold({ ours, peer: (await context.bare()).peer }, first))];
+}
+
+export const SPEED: Case[] = [
+  ...SETTINGS.flatMap(casesOf),
+  caseOfKind("phrases"),
+  caseOfKind("typos"),
+  { name: "search-cold-loading", isSlow: true, measure: coldWithLoading },
+  { name: "search-cold-floor", isSlow: true, measure: coldFloor },
+];
