@@ -91,6 +91,7 @@ pub enum Check {
     BrokenAnchor,
     MissingAlt,
     StaleTranslation,
+    NotChecked,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -79,7 +79,7 @@ impl<'a> Here<'a> {
         let read = || {
             let url = earlier.address(permit.policy).ok()?.url;
             let content_type = self.item.content_type(permit.policy).ok()?;
-            let links = links_in(permit.policy, content_type, earlier).ok()?.into_iter();
+            let links = links_in(permit.policy, content_type, earlier).found.into_iter();
             let links = links.filter(|link| link.kind == LinkKind::Page).map(|link| link.target).collect();
             (url == self.url && earlier.path == self.text.path).then_some(Known { links, ..Known::default() })
         };
@@ -99,10 +99,19 @@ pub fn markdown_fields<'a>(
     fields.filter(|(_, kind, _)| *kind == policy::Kind::Markdown).map(|(name, _, markdown)| (name, markdown))
 }
 
+pub struct Links {
+    pub found: Vec<Link>,
+    /// False if the page could not be read through.
+    pub are_all: bool,
+}
+
 /// The links and pictures in those fields.
-pub fn links_in(policy: &Policy, content_type: &ContentType, text: &Text) -> Result<Vec<Link>> {
-    let (page, dialect) = (text.page()?, Dialect::of(policy.site.generator, &text.path));
-    Ok(markdown_fields(&page, content_type).flat_map(|(_, markdown)| markup::scan(dialect, markdown).links).collect())
+pub fn links_in(policy: &Policy, content_type: &ContentType, text: &Text) -> Links {
+    let Ok(page) = text.page() else { return Links { found: Vec::new(), are_all: false } };
+    let dialect = Dialect::of(policy.site.generator, &text.path);
+    let scans: Vec<_> = markdown_fields(&page, content_type).map(|(_, text)| markup::scan(dialect, text)).collect();
+    let are_all = scans.iter().all(|scan| scan.unread.is_none());
+    Links { found: scans.into_iter().flat_map(|scan| scan.links).collect(), are_all }
 }
 
 impl Checker<'_> {

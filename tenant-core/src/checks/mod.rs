@@ -20,10 +20,10 @@ use shared::{
     policy::Allow,
 };
 
-pub use self::links::{links_in, markdown_fields};
+pub use self::links::{Links, links_in, markdown_fields};
 use crate::{
     content::{Item, Text, value_as_text},
-    error::Result,
+    error::{Error, Result},
     guard::{Answer, Permit},
     markup::{self, LinkKind},
     reading::{Filter, with_cursor},
@@ -44,6 +44,11 @@ pub struct Finding {
 }
 
 impl Finding {
+    fn not_checked(subject: &str, cause: impl fmt::Display) -> Self {
+        let problem = format!("could not be read through, so its links and images are not checked: {cause}");
+        Self { check: Check::NotChecked, subject: subject.to_owned(), line: None, problem }
+    }
+
     /// Errors block a publish that introduces them. The rest only warn.
     pub fn is_error(&self) -> bool {
         matches!(self.check, Check::MissingField | Check::BrokenLink | Check::BrokenAnchor)
@@ -96,6 +101,9 @@ impl<'a> Checker<'a> {
     }
 
     pub fn findings(&self, item: &Item, text: &Text) -> Result<Vec<Finding>> {
+        if let Err(Error::Refused(refusal)) = text.page() {
+            return Ok(vec![Finding::not_checked(text.path.as_str(), refusal.message)]);
+        }
         self.findings_at(&links::Here::new(self.permit, item, text)?)
     }
 
@@ -115,9 +123,11 @@ impl<'a> Checker<'a> {
                 findings.push(Finding { check: Check::MissingField, subject: name.to_owned(), line: None, problem });
             }
         }
-        for (_, markdown) in markdown_fields(&page, content_type) {
+        for (name, markdown) in markdown_fields(&page, content_type) {
+            let scan = markup::scan(Dialect::of(policy.site.generator, &text.path), markdown);
+            findings.extend(scan.unread.map(|cause| Finding::not_checked(name.as_str(), cause)));
             let (mut line, mut counted_to) = (1, 0);
-            for link in markup::scan(Dialect::of(policy.site.generator, &text.path), markdown).links {
+            for link in scan.links {
                 let problem = match link.kind {
                     LinkKind::Page => self.problem_with_link(here, &link.target)?,
                     LinkKind::Image => None,
@@ -161,7 +171,8 @@ pub fn check(permit: &Permit, call: &CheckContent) -> Result<Answer> {
         checked += 1;
         let mut findings =
             if needs_text { checker.findings(item, &item.draft_version(permit)?.text)? } else { Vec::new() };
-        findings.retain(|finding| wants(finding.check));
+        // Else a page that was not checked would pass for a sound one.
+        findings.retain(|finding| wants(finding.check) || finding.check == Check::NotChecked);
         if wants(Check::StaleTranslation) {
             findings.extend(translations::staleness(permit, item)?);
         }

@@ -32,8 +32,9 @@ pub fn staleness(permit: &Permit, item: &Item) -> Result<Option<Finding>> {
     let Some(translated_from) = first_missed.map(|number| number - 1) else { return Ok(None) };
     let translated = source.version(permit, translated_from)?.text;
     let differs = |number: u32| -> Result<bool> {
-        Ok(number > translated_from
-            && !diff_of(permit.policy, Some(&translated), &source.version(permit, number)?.text)?.is_empty())
+        // A version that no longer parses may differ in anything.
+        let is_alike = |text| diff_of(permit.policy, Some(&translated), &text).is_ok_and(|diff| diff.is_empty());
+        Ok(number > translated_from && !is_alike(source.version(permit, number)?.text))
     };
     let when = if differs(source.live.unwrap_or(0))? { "" } else { ", in a draft that is not live yet" };
     Ok(differs(source.draft)?.then(|| Finding {

@@ -1,13 +1,22 @@
 //! What the parser is not given. It recurses on what nests, and reads on again from each `{` and `<`.
 
 use page_source::Dialect;
+use shared::recent::Recent;
 
 const DEEPEST_NESTING: usize = 200;
 /// The densest real pages have two for each hundred bytes.
 const MOST_MDX_OPENERS: usize = 5_000;
 
 /// Why the text cannot be read, if so.
-pub fn exceeded(dialect: Dialect, text: &str) -> Option<String> {
+pub fn excess(dialect: Dialect, text: &str) -> Option<String> {
+    thread_local! {
+        /// A change is vetted, searched for faults and scanned, and each asks first.
+        static RECENT: Recent<Dialect, Option<String>> = Recent::default();
+    }
+    RECENT.with(|recent| recent.get(dialect, text, excess_afresh))
+}
+
+pub fn excess_afresh(dialect: Dialect, text: &str) -> Option<String> {
     if text
         .lines()
         .any(|line| line.len() > DEEPEST_NESTING && line.split('\r').any(|it| containers(it) > DEEPEST_NESTING))

@@ -159,7 +159,7 @@ fn judge(text: &str, tag: &Tag, scan: &mut Scan, links: Links) -> usize {
     let end = if is_active(tag)
         && !["base", "embed", "link", "meta"].iter().any(|void| tag.name.eq_ignore_ascii_case(void))
     {
-        if scan.is_full() { text.len() } else { end_of_element(text, tag) }
+        if scan.is_given_up() { text.len() } else { end_of_element(text, tag) }
     } else if is_active(tag) || !tag.is_closed || !tag.attributes.iter().all(is_inert) {
         tag.span.end
     } else {

@@ -135,7 +135,7 @@ pub fn scan(dialect: Dialect, text: &str, scan: &mut Scan) {
         }
     }
     if referred_bytes >= prepared.len().max(LEAST_REFERENCE_BUDGET) {
-        scan.give_up();
+        scan.give_up("the targets of its reference links add up to more than its length");
     }
 }
 

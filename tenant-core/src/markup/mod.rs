@@ -20,7 +20,7 @@ use std::{
 use page_source::Dialect;
 use shared::{policy::Generator, recent::Recent};
 
-pub use bounds::exceeded as excess;
+pub use bounds::excess;
 pub use code::{Code, DISPLACED, Fragment, changed_code};
 
 /// Pieces of code can overlap: each element that never closes runs to the end of the page.
@@ -37,8 +37,8 @@ pub fn scan(dialect: Dialect, text: &str) -> Scan {
 
 fn scan_afresh(dialect: Dialect, text: &str) -> Scan {
     let mut scan = Scan::default();
-    if bounds::exceeded(dialect, text).is_some() {
-        return scan.all_code(text);
+    if let Some(excess) = excess(dialect, text) {
+        return Scan { unread: Some(excess), ..scan }.all_code(text);
     }
     markdown::scan(dialect, text, &mut scan);
     if let Some(expanded) = templates::without_tags(dialect, text) {
@@ -57,7 +57,7 @@ fn scan_afresh(dialect: Dialect, text: &str) -> Scan {
         // That reading takes a sample for a tag, and so would pair the wrong ones.
         scan.edges = edges;
     }
-    if scan.is_full() { scan.all_code(text) } else { scan }
+    if scan.is_given_up() { scan.all_code(text) } else { scan }
 }
 
 /// Reads a front matter value, which a theme may put into a page or an attribute unescaped.
@@ -75,7 +75,7 @@ pub fn scan_plain(dialect: Dialect, text: &str) -> Scan {
 
 /// Why the generator could not parse this text, each reason with its offset.
 pub fn faults(dialect: Dialect, text: &str) -> Vec<(usize, String)> {
-    if let Some(excess) = bounds::exceeded(dialect, text) {
+    if let Some(excess) = excess(dialect, text) {
         return vec![(0, excess)];
     }
     [templates::faults(dialect, text), markdown::faults(dialect, text)].concat()
@@ -91,6 +91,8 @@ pub struct Scan {
     pub edges: BTreeMap<usize, usize>,
     /// Each of Markdown's own links and pictures, from its words to its target.
     pub written_links: Vec<Range<usize>>,
+    /// Why the text was not read through, if so. Some or all of its links are then missing.
+    pub unread: Option<String>,
     /// How much code has been found, in this reading and the others.
     code_bytes: usize,
 }
@@ -129,31 +131,36 @@ impl Scan {
 
     /// Adds the code of another reading of the text at `span`.
     fn add_code_of(&mut self, dialect: Dialect, reading: &str, span: Range<usize>) {
-        if bounds::exceeded(dialect, reading).is_some() {
-            self.code_bytes = usize::MAX;
+        if self.is_given_up() {
             return;
+        }
+        if let Some(excess) = bounds::excess_afresh(dialect, reading) {
+            return self.give_up(&excess);
         }
         let mut other = Self { code_bytes: self.code_bytes, ..Self::default() };
         // Astro's Markdown has no other readings, so this goes no deeper.
         markdown::scan(Dialect { generator: Generator::Astro, ..dialect }, reading, &mut other);
         self.code.extend(other.code.iter().map(|code| Fragment::new(code.kind, &code.text, span.clone())));
-        self.code_bytes = other.code_bytes;
+        (self.code_bytes, self.unread) = (other.code_bytes, other.unread);
     }
 
     fn add_code(&mut self, kind: Code, text: &str, span: Range<usize>) {
-        if !self.is_full() {
+        if !self.is_given_up() {
             self.code_bytes += span.len();
             self.code.push(Fragment::new(kind, text[span.clone()].trim_end(), span));
+        }
+        if self.code_bytes > MOST_CODE_BYTES {
+            self.give_up("elements that are never closed add up to more than 4 MiB of code");
         }
     }
 
     /// Has the whole text count as code.
-    fn give_up(&mut self) {
-        self.code_bytes += MOST_CODE_BYTES + 1;
+    fn give_up(&mut self, cause: &str) {
+        self.unread.get_or_insert_with(|| cause.to_owned());
     }
 
-    fn is_full(&self) -> bool {
-        self.code_bytes > MOST_CODE_BYTES
+    fn is_given_up(&self) -> bool {
+        self.unread.is_some()
     }
 
     /// For text that cannot be read through. Any change to it is a change of code.

@@ -16,7 +16,7 @@ use crate::{
     error::Result,
     guard::Permit,
     markup::{self, Link, LinkKind},
-    reading::LinkTarget,
+    reading::{LinkTarget, warning_of_unread_links},
 };
 
 /// What becomes of the ways to link to one page.
@@ -50,6 +50,8 @@ pub fn update_links(drafting: &mut Drafting) -> Result<()> {
     if destinations.is_empty() {
         return Ok(());
     }
+    // First, since a long list of notes is cut short.
+    drafting.notes.splice(..0, warning_of_unread_links(permit)?);
     let mut targets = Vec::new();
     for (&item, Destination { moved, anchors }) in &destinations {
         targets.extend(moved.as_ref().map(|_| LinkTarget { item, anchor: None }));

@@ -16,7 +16,7 @@ use url::Url;
 
 use super::index;
 use crate::{
-    checks::links_in,
+    checks::{Links, links_in},
     content::Text,
     db::{Db, params},
     error::Result,
@@ -28,6 +28,9 @@ const ANY_HOST: &str = "https://site.invalid";
 /// The terms of a page with more than this many would not fit a row. It is taken to link everywhere.
 const MOST_TERMS: usize = 100_000;
 const EVERYWHERE: &str = "everywhere";
+/// The term of a page that could not be read through.
+const UNREAD: &str = "unread";
+const MOST_UNREAD_NAMED: usize = 20;
 
 /// A page, or with an anchor one of its headings.
 pub struct LinkTarget<'a> {
@@ -52,6 +55,28 @@ pub fn linking_to(permit: &Permit, targets: &[LinkTarget]) -> Result<Vec<i64>> {
     )
 }
 
+/// Names the drafts whose links are unknown, for whoever changes what links lead to.
+pub fn warning_of_unread_links(permit: &Permit) -> Result<Option<String>> {
+    index::catch_up(permit)?;
+    // Only readable types are indexed.
+    let mut names: Vec<String> = permit.db.values(
+        "SELECT path FROM draft_links CROSS JOIN items ON key = draft_links.rowid
+         WHERE draft_links MATCH ? AND site = ? ORDER BY path",
+        params![UNREAD, permit.site],
+    )?;
+    if names.len() > MOST_UNREAD_NAMED {
+        let more = names.split_off(MOST_UNREAD_NAMED).len();
+        names.push(format!("and {more} more"));
+    }
+    Ok((!names.is_empty()).then(|| {
+        format!(
+            "These pages may still link to an old URL or heading, since Pressgate cannot read them through to update \
+             their links: {}. check_content says why.",
+            names.join(", ")
+        )
+    }))
+}
+
 /// Indexes the links in the fields that agents may read.
 pub(super) fn record(
     db: &Db,
@@ -61,9 +86,18 @@ pub(super) fn record(
     content_type: &ContentType,
     text: &Text,
 ) -> Result<()> {
-    let links: BTreeSet<_> = links_in(policy, content_type, text)?.into_iter().map(|link| link.target).collect();
-    if links.is_empty() {
+    let Links { found, are_all } = links_in(policy, content_type, text);
+    let mut terms = terms_of(site, policy, text, found.into_iter().map(|link| link.target).collect())?;
+    terms.extend((!are_all).then(|| UNREAD.to_owned()));
+    if terms.is_empty() {
         return Ok(());
+    }
+    db.run("INSERT INTO draft_links (rowid, targets) VALUES (?, ?)", params![item, terms])
+}
+
+fn terms_of(site: &SiteName, policy: &Policy, text: &Text, links: BTreeSet<String>) -> Result<BTreeSet<String>> {
+    if links.is_empty() {
+        return Ok(BTreeSet::new());
     }
     let url = as_url(&Address::on_site(&policy.site, &text.address(policy)?.url));
     let file = as_url(&format!("/{}", text.path));
@@ -80,10 +114,7 @@ pub(super) fn record(
             terms.extend([None, anchor.as_deref()].map(|anchor| term(site, &place, anchor)));
         }
     }
-    if terms.len() > MOST_TERMS {
-        terms = BTreeSet::from([EVERYWHERE.to_owned()]);
-    }
-    db.run("INSERT INTO draft_links (rowid, targets) VALUES (?, ?)", params![item, terms])
+    Ok(if terms.len() > MOST_TERMS { BTreeSet::from([EVERYWHERE.to_owned()]) } else { terms })
 }
 
 fn as_url(url_or_path: &str) -> Option<Url> {

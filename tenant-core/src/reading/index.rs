@@ -37,10 +37,11 @@ pub(super) fn catch_up(permit: &Permit) -> Result<()> {
     index(db, site, policy, &backlog)
 }
 
-/// The body's passages come first, so that they win a tie. The title is searched apart.
-pub(super) fn readable_passages(policy: &Policy, text: &Text) -> Result<Vec<Passage>> {
-    let Some(placement) = policy.place(&text.path) else { return Ok(Vec::new()) };
-    let (page, dialect) = (text.page()?, Dialect::of(policy.site.generator, &text.path));
+/// The body's passages come first, so that they win a tie. The title is searched apart, and is all
+/// that finds a page which no longer parses.
+pub(super) fn readable_passages(policy: &Policy, text: &Text) -> Vec<Passage> {
+    let (Some(placement), Ok(page)) = (policy.place(&text.path), text.page()) else { return Vec::new() };
+    let dialect = Dialect::of(policy.site.generator, &text.path);
     let (mut in_body, mut in_fields) = (Vec::new(), Vec::new());
     for (name, _) in placement.content_type.fields_that_allow(Allow::Read) {
         match name.as_str() {
@@ -51,7 +52,7 @@ pub(super) fn readable_passages(policy: &Policy, text: &Text) -> Result<Vec<Pass
         }
     }
     in_body.append(&mut in_fields);
-    Ok(in_body)
+    in_body
 }
 
 /// An item's key, its draft's number and its live version's.
@@ -77,7 +78,10 @@ fn prepare(db: &Db, site: &SiteName, policy: &Policy, (key, draft, live): Uninde
     forget(db, key)?;
     let draft_version = Version::find(db, key, draft)?.filter(|version| policy.place(&version.text.path).is_some());
     let Some(Version { text, .. }) = draft_version else { return Ok(()) };
-    describe_draft(db, site, policy, key, &text)?;
+    // One that no longer parses keeps the title and the URLs that it had.
+    if text.page().is_ok() {
+        describe_draft(db, site, policy, key, &text)?;
+    }
     let live = match live {
         Some(live) if live != draft => Version::find(db, key, live)?.and_then(|live| live.text.address(policy).ok()),
         Some(_) => text.address(policy).ok(),
@@ -100,7 +104,7 @@ fn add(db: &Db, site: &SiteName, policy: &Policy, key: i64, draft: u32) -> Resul
     } else {
         String::new()
     };
-    let passages = readable_passages(policy, &text)?;
+    let passages = readable_passages(policy, &text);
     let terms = |part: fn(&Passage) -> &str, most_bytes: usize| {
         let mut terms: String = passages.iter().map(|passage| analyzer.terms(part(passage))).collect();
         terms.truncate(terms.floor_char_boundary(most_bytes));

@@ -17,7 +17,7 @@ use serde_json::Value;
 use shared::paging;
 
 pub use self::{
-    backlinks::{LinkTarget, linking_to},
+    backlinks::{LinkTarget, linking_to, warning_of_unread_links},
     browse::browse,
     compare::compare,
     fetch::fetch,

@@ -78,7 +78,7 @@ fn language_of<'a>(permit: &Permit, query: &str, locales: &'a [Locale]) -> Resul
 }
 
 fn hit(permit: &Permit, item: &Item, query: &Query) -> Result<Hit> {
-    let passages = readable_passages(permit.policy, &item.draft_version(permit)?.text)?;
+    let passages = readable_passages(permit.policy, &item.draft_version(permit)?.text);
     let best = best_passage(&passages, Analyzer::of(item.locale.as_ref()), query);
     Ok(Hit {
         id: item.id.clone(),

@@ -5,6 +5,7 @@ use shared::{
     command::{Extent, PageChange, Span},
     ids::{FieldName, ItemId},
     policy::{Allow, ContentType},
+    refusal::Refusal,
     refuse,
 };
 
@@ -13,10 +14,10 @@ use crate::{
     content::{Item, Lineage, Text, Version, rendered, value_as_text},
     difference,
     editing::code_changes,
-    error::Result,
+    error::{Error, Result},
     guard::Permit,
     markup,
-    reading::body_as_html,
+    reading::{body_as_html, warning_of_unread_links},
 };
 
 /// More than a browser shows well, and far more than anyone reads.
@@ -39,11 +40,12 @@ pub struct Describer<'a> {
     shown: Shown,
     spent: usize,
     previewed: usize,
+    has_shown_a_move: bool,
 }
 
 impl<'a> Describer<'a> {
     pub fn new(permit: &'a Permit<'a>, shown: Shown) -> Self {
-        Self { permit, shown, spent: 0, previewed: 0 }
+        Self { permit, shown, spent: 0, previewed: 0, has_shown_a_move: false }
     }
 
     /// A version against what is live.
@@ -69,14 +71,22 @@ impl<'a> Describer<'a> {
     }
 
     /// What differs between two texts of a page. The caller says what effect that has.
-    pub fn between(&mut self, id: &ItemId, old: Option<&Text>, new: &Text) -> Result<PageChange> {
+    pub fn between(&mut self, id: &ItemId, mut old: Option<&Text>, new: &Text) -> Result<PageChange> {
         let policy = self.permit.policy;
-        let mut change = self.heading(id, new)?;
+        let mut change = self.heading(id, new);
+        if let Some(Err(Error::Refused(Refusal { message, .. }))) = old.map(Text::page) {
+            change.warnings.push(format!("The version before it cannot be read, so all is shown as new: {message}"));
+            old = None;
+        }
         if let Some(old) =
             old.filter(|old| old.path != new.path || old.address(policy).ok() != new.address(policy).ok())
         {
-            let url = self.heading(id, old)?.url;
+            let url = self.heading(id, old).url;
             change.warnings.push(format!("Its path or URLs change. It was {}, at {url}", old.path));
+            // An import rewrites no link, and must not wait for the index.
+            if self.shown != Shown::WholeFiles && !std::mem::replace(&mut self.has_shown_a_move, true) {
+                change.warnings.extend(warning_of_unread_links(self.permit)?);
+            }
         }
         let code = code_changes(policy, old, new)?.into_iter().map(|code| format!("{code:.2000}"));
         let (visible, hidden): (Vec<_>, Vec<_>) =
@@ -110,18 +120,21 @@ impl<'a> Describer<'a> {
 
     pub fn removal(&self, item: &Item) -> Result<PageChange> {
         let live = item.version(self.permit, item.live.unwrap_or(item.draft))?;
+        let heading = self.heading(&item.id, &live.text);
         Ok(PageChange {
             effect: format!("Version {} comes off the site", live.number),
             version: Some(live.number),
-            ..self.heading(&item.id, &live.text)?
+            // A page that no longer parses has only the URL that was noted of it.
+            url: if live.text.page().is_ok() { heading.url } else { item.full_url(self.permit.policy) },
+            ..heading
         })
     }
 
-    fn heading(&self, id: &ItemId, text: &Text) -> Result<PageChange> {
+    fn heading(&self, id: &ItemId, text: &Text) -> PageChange {
         let policy = self.permit.policy;
-        let title =
-            text.page()?.field(FieldName::TITLE).filter(|_| self.shows(text, FieldName::TITLE)).map(value_as_text);
-        Ok(PageChange {
+        let page = text.page().ok().filter(|_| self.shows(text, FieldName::TITLE));
+        let title = page.and_then(|page| page.field(FieldName::TITLE).map(value_as_text));
+        PageChange {
             id: id.clone(),
             title: title.map_or_else(|| text.path.to_string(), |title| format!("{title:.300}")),
             path: text.path.clone(),
@@ -135,7 +148,7 @@ impl<'a> Describer<'a> {
             diff: Vec::new(),
             version: None,
             preview: None,
-        })
+        }
     }
 
     fn text_of(&self, text: &Text) -> Result<String> {

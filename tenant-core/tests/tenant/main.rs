@@ -26,4 +26,5 @@ mod reviews;
 mod storage;
 mod support;
 mod sync;
+mod unread;
 mod webhook;
