@@ -16,5 +16,5 @@ pub use self::{
     plugin::{Needs, PluginListing, PluginReading, PluginRecord, PublicPlugin, RecordRef},
     reader::{Cache, Content, ListPages, Listed, Listing, PublicResults, Site, Store},
     sanitize::{PublicPage, Published},
-    text::{Analyzer, FTS5_TOKENIZER, Passage, Query, best_passage, passages},
+    text::{Analyzer, FTS5_TOKENIZER, Passage, Query, best_passage, locales_meant, passages},
 };

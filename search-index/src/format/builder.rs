@@ -49,7 +49,7 @@ pub struct SegmentBuilder {
 }
 
 struct KnownWord {
-    term: String,
+    term: Option<String>,
     /// The term's hash, if it says something about a page's topic.
     topic: Option<u64>,
     /// The hash of its spelling.
@@ -79,7 +79,8 @@ impl SegmentBuilder {
             self.index.end_passage();
             self.analyze(analyzer, &passage.text, &mut text);
             if passage.heading_length > 0 {
-                let terms = analyzer.terms(&passage.text[..passage.heading_length]).repeat(HEADING_REPEATS);
+                let heading = &passage.text[..passage.heading_length];
+                let terms = (analyzer.terms(heading) + &analyzer.accented_terms(heading)).repeat(HEADING_REPEATS);
                 terms.split_terminator(' ').for_each(|term| self.index.add(term));
             }
         }
@@ -115,7 +116,7 @@ impl SegmentBuilder {
                 Some(word) => word,
                 None => known.entry(token.to_owned()).or_insert(KnownWord::of(analyzer, token, role)),
             };
-            self.index.add(&word.term);
+            word.term.iter().for_each(|term| self.index.add(term));
             analyzed.words.extend(role.is_primary().then_some(word.spelled));
             if let Some(topic) = word.topic {
                 *analyzed.topics.entry(topic).or_default() += 1;
@@ -207,9 +208,12 @@ impl SegmentBuilder {
 
 impl KnownWord {
     fn of(analyzer: Analyzer, token: &str, role: Role) -> Self {
+        if role == Role::Accented {
+            return Self { term: analyzer.accented_term(token), topic: None, spelled: 0 };
+        }
         let term = analyzer.term(token, role).into_owned();
         let is_topic = token.len() > 2 && token.contains(char::is_alphabetic) && !analyzer.is_stop_word(token);
-        Self { topic: is_topic.then(|| stable_hash(&term)), term, spelled: stable_hash(spelled(token)) }
+        Self { topic: is_topic.then(|| stable_hash(&term)), term: Some(term), spelled: stable_hash(spelled(token)) }
     }
 }
 

@@ -178,7 +178,8 @@ fn ranked<'r>(query: &Query, records: Vec<&'r PluginRecord>) -> Vec<&'r PluginRe
 impl PluginReading<'_> {
     /// The terms of the fields that this caller may see.
     pub fn terms_of(&self, record: &PluginRecord) -> String {
-        self.visible_fields(record).map(|(_, value)| self.spaced_terms(&value_as_text(value))).collect()
+        let texts = self.visible_fields(record).map(|(_, value)| value_as_text(value));
+        texts.map(|text| self.spaced_terms(&text) + &self.analyzer.accented_terms(&text)).collect()
     }
 
     fn spaced_terms(&self, text: &str) -> String {

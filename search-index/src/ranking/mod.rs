@@ -29,8 +29,8 @@ const MOST_REPEATS: f32 = 2.5;
 const QUERY_SATURATION: f32 = 8.0;
 /// What a word in the title adds, where any number of repeats in the text add up to 1.
 const TITLE_BONUS: f32 = 0.15;
-/// How much `e-mail` counts in a search for `email`.
-const HYPHENATED_SHARE: f32 = 0.3;
+/// How much `e-mail` counts in a search for `email`, and `deploye` in one for `déployé`.
+const OTHER_SPELLING_SHARE: f32 = 0.3;
 /// Multiplies the score of a page whose title is the whole query. And again if the query has a
 /// version or a serial number and the title has all of it: many pages cite one, and one is about it.
 const TITLE_FACTOR: f32 = 3.0;
@@ -90,6 +90,10 @@ impl Snapshot<'_> {
     pub fn is_live(&self, place: Place) -> bool {
         self.generation.segments[place.segment].tombstones.binary_search(&place.page).is_err()
             && !self.withdrawn.is_some_and(|withdrawn| self.is_among(withdrawn, place))
+    }
+
+    fn is_all_live(&self, segment: usize) -> bool {
+        self.generation.segments[segment].tombstones.is_empty() && self.withdrawn.is_none_or(BTreeMap::is_empty)
     }
 
     #[inline(never)]
@@ -163,12 +167,12 @@ impl<'a> Matcher<'a> {
         let mut attempts = 0;
         for (index, word) in query.words.iter().enumerate() {
             let first_list = matcher.lists.len();
-            let (mut usage, mut weight) = (matcher.look_up(index, &word.terms), word.weight);
+            let (mut usage, mut weight) = (matcher.look_up(index, &word.terms, word.main_terms), word.weight);
             if attempts < Self::MOST_CORRECTIONS && matcher.is_mistyped(word, &matcher.lists[first_list..]) {
                 attempts += 1;
                 if let Some(term) = matcher.correct(word) {
                     matcher.lists.truncate(first_list);
-                    usage = matcher.look_up(index, std::slice::from_ref(&term));
+                    usage = matcher.look_up(index, std::slice::from_ref(&term), 1);
                     matcher.corrections.push((&word.token, term));
                     weight *= typos::CONFIDENCE;
                 }
@@ -179,11 +183,12 @@ impl<'a> Matcher<'a> {
         Ok(matcher)
     }
 
-    /// Returns the usage of these terms together.
-    fn look_up(&mut self, word: usize, terms: &[String]) -> Usage {
+    /// Returns the usage of these terms together. The first `main` of them count in full.
+    fn look_up(&mut self, word: usize, terms: &[String], main: usize) -> Usage {
         let mut usage = Usage::default();
         for (number, term) in terms.iter().enumerate() {
-            for (spelling, share) in [(term, 1.0), (&hyphenated(term), HYPHENATED_SHARE)] {
+            let share = if number < main { 1.0 } else { OTHER_SPELLING_SHARE };
+            for (spelling, share) in [(term, share), (&hyphenated(term), share * OTHER_SPELLING_SHARE)] {
                 for (segment, index) in self.indexes.iter().enumerate() {
                     if let Some(postings) = index.get(spelling) {
                         usage.pages += postings.len();

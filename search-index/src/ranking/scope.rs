@@ -2,31 +2,59 @@
 
 use shared::ids::{Locale, TypeName};
 
-use crate::format::Facet;
+use super::Snapshot;
+use crate::{format::Facet, text::locales_meant};
 
 /// Multiplies the score of a page that is not in the query's language.
 const OTHER_LOCALE_FACTOR: f32 = 0.6;
 
-#[derive(Clone, Copy, Default)]
 pub struct Filter<'a> {
-    pub type_name: Option<&'a TypeName>,
-    pub locale: Option<&'a Locale>,
+    type_name: Option<&'a TypeName>,
+    asked_locale: Option<&'a Locale>,
+    site_locales: &'a [Locale],
+    /// Those of the site's that were asked for.
+    pub locales: Option<Vec<&'a Locale>>,
 }
 
-impl Filter<'_> {
-    /// `pt` admits `pt-BR`.
-    pub fn admits(self, facet: &Facet) -> bool {
-        let is_in = |wanted: &Locale| {
-            let parts = facet.locale.iter().flat_map(|own| own.as_str().split(['-', '_'])).chain([""]);
-            wanted.as_str().split(['-', '_']).zip(parts).all(|(wanted, own)| wanted.eq_ignore_ascii_case(own))
+impl<'a> Filter<'a> {
+    pub fn new(type_name: Option<&'a TypeName>, asked_locale: Option<&'a Locale>, site_locales: &'a [Locale]) -> Self {
+        let locales = asked_locale.and_then(|asked| locales_meant(asked, site_locales));
+        Self { type_name, asked_locale, site_locales, locales }
+    }
+
+    pub fn admits(&self, facet: &Facet) -> bool {
+        let is_among = |locales: &Vec<&Locale>| facet.locale.as_ref().is_some_and(|own| locales.contains(&own));
+        self.type_name.is_none_or(|wanted| *wanted == facet.type_name) && self.locales.as_ref().is_none_or(is_among)
+    }
+
+    /// Says what the site has instead, lest an empty result be taken for the site's answer.
+    pub fn note(&self, snapshot: &Snapshot) -> Option<String> {
+        (self.type_name.is_some() || self.asked_locale.is_some()).then(|| self.mismatch(snapshot)).flatten()
+    }
+
+    #[inline(never)]
+    fn mismatch(&self, snapshot: &Snapshot) -> Option<String> {
+        let facets = snapshot.segments.iter().flat_map(|segment| &segment.facets);
+        let mut types: Vec<&str> = facets.map(|facet| facet.type_name.as_str()).collect();
+        if let Some(asked) = self.type_name.filter(|asked| !types.contains(&asked.as_str())) {
+            types.sort_unstable();
+            types.dedup();
+            return Some(format!("No page has the type `{asked}`. The site's types: {}.", types.join(", ")));
+        }
+        let asked = self.asked_locale?;
+        let Some(meant) = &self.locales else {
+            return Some("The site does not name its languages, so `locale` was ignored.".to_owned());
         };
-        self.type_name.is_none_or(|wanted| *wanted == facet.type_name) && self.locale.is_none_or(is_in)
+        let locales = self.site_locales.iter().map(Locale::as_str).collect::<Vec<_>>();
+        meant
+            .is_empty()
+            .then(|| format!("No page has the locale `{asked}`. The site's locales: {}.", locales.join(", ")))
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    pub filter: Filter<'a>,
+    pub filter: &'a Filter<'a>,
     /// Those that the query is most likely in.
     pub locales: &'a [&'a Locale],
 }
@@ -42,7 +70,7 @@ impl Scope<'_> {
 
     /// Whether such pages are searched, and may be in the query's language.
     pub fn prefers(self, facet: &Facet) -> bool {
-        let is_likely = |own| self.filter.locale.is_some() || self.locales.contains(&own);
+        let is_likely = |own| self.filter.locales.is_some() || self.locales.contains(&own);
         facet.locale.as_ref().is_none_or(is_likely) && self.filter.admits(facet)
     }
 }

@@ -1,10 +1,13 @@
 //! Finds the term that was meant by a word which none of the searched pages has.
+//!
+//! A dictionary still has the words of replaced and unpublished pages. A correction is shown to
+//! the caller, so those pages must count for nothing here.
 
 use std::collections::BTreeSet;
 
-use super::{List, Matcher};
+use super::{List, Matcher, Place};
 use crate::{
-    format::{Facet, Postings, Segment},
+    format::{Facet, Posting, Postings},
     text::{Analyzer, Role, Word, is_unspaced},
 };
 
@@ -27,14 +30,12 @@ impl Matcher<'_> {
     /// language's stem of it: the English stem of `autentication` is also that of a Spanish word.
     pub(super) fn is_mistyped(&self, word: &Word, lists: &[List]) -> bool {
         let any_has = |vouches: &dyn Fn(&List, &Facet) -> bool| {
-            lists.iter().any(|list| {
-                let segment = &self.snapshot.segments[list.segment];
-                count_pages(segment, list.postings.clone(), &|facet| vouches(list, facet), 1) > 0
-            })
+            let count = |list: &List| self.count(list.segment, list.postings.clone(), &|facet| vouches(list, facet), 1);
+            lists.iter().any(|list| count(list) > 0)
         };
         let has_own_stem = |list: &List, facet: &Facet| {
-            let stem = || Analyzer::of(facet.locale.as_ref()).term(&word.token, word.role);
-            self.scope.filter.admits(facet) && stem() == word.terms[list.term]
+            let mut stems = word.stems_in(Analyzer::of(facet.locale.as_ref()));
+            self.scope.filter.admits(facet) && stems.any(|stem| stem == word.terms[list.term])
         };
         could_be_mistyped(word) && !any_has(&|_, facet| self.scope.prefers(facet)) && !any_has(&has_own_stem)
     }
@@ -123,14 +124,30 @@ impl Matcher<'_> {
         self.indexes.iter().for_each(|index| index.add_terms_near(typed, &mut terms));
         terms.sort_unstable();
         terms.dedup();
+        terms.retain(|term| self.pages_with(term, &|_| true) > 0);
         terms
     }
 
     fn pages_with(&self, term: &str, is_counted: &dyn Fn(&Facet) -> bool) -> usize {
-        let segments = self.snapshot.segments.iter().zip(&self.indexes);
-        segments
-            .filter_map(|(segment, index)| Some(count_pages(segment, index.get(term)?, is_counted, usize::MAX)))
-            .sum()
+        let indexes = self.indexes.iter().enumerate();
+        indexes.filter_map(|(segment, index)| Some(self.count(segment, index.get(term)?, is_counted, usize::MAX))).sum()
+    }
+
+    /// How many of a term's pages are live and have a facet that counts. It may stop once it has `enough`.
+    fn count(&self, segment: usize, postings: Postings, is_counted: &dyn Fn(&Facet) -> bool, enough: usize) -> usize {
+        let counted: Vec<bool> = self.snapshot.segments[segment].facets.iter().map(is_counted).collect();
+        if !counted.contains(&true) {
+            return 0;
+        }
+        if !counted.contains(&false) && self.snapshot.is_all_live(segment) {
+            return postings.len();
+        }
+        let entries = self.snapshot.segments[segment].entries();
+        let counts = |&Posting { page, .. }: &Posting| {
+            let facet = entries.get(page as usize).map(|entry| usize::from(entry.facet.get()));
+            facet.and_then(|facet| counted.get(facet)) == Some(&true) && self.snapshot.is_live(Place { segment, page })
+        };
+        postings.filter(counts).take(enough).count()
     }
 }
 
@@ -138,18 +155,4 @@ impl Matcher<'_> {
 fn alphabet_of(letter: char) -> impl Iterator<Item = char> {
     let block = u32::from(letter) & !0x7f..=u32::from(letter) | 0x7f;
     block.filter_map(char::from_u32).filter(|c| c.is_alphabetic() && !c.is_uppercase())
-}
-
-/// How many of a term's pages have a facet that counts. It may stop once it has `enough`.
-fn count_pages(segment: &Segment, postings: Postings, is_counted: &dyn Fn(&Facet) -> bool, enough: usize) -> usize {
-    let counted: Vec<bool> = segment.facets.iter().map(is_counted).collect();
-    if !counted.contains(&true) {
-        return 0;
-    }
-    if !counted.contains(&false) {
-        return postings.len();
-    }
-    let entries = segment.entries();
-    let facets = postings.filter_map(|posting| entries.get(posting.page as usize)).map(|entry| entry.facet.get());
-    facets.filter(|facet| counted.get(usize::from(*facet)) == Some(&true)).take(enough).count()
 }

@@ -42,6 +42,9 @@ pub struct Listing {
     pub total: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
+    /// Says when the site has no such `type` or `locale`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -66,17 +69,21 @@ impl<S: Store> Site<'_, S> {
 
     /// Ignores the list's own limit, for callers that are not bound by the size of a tool's result.
     pub async fn list_up_to(&self, list: &ListPages, pages: usize, bytes: usize) -> Result<Listing, Refusal> {
-        let filter = Filter { type_name: list.type_name.as_ref(), locale: list.locale.as_ref() };
         // A cursor names the last page that was listed, so a publish in between skips or repeats none.
         let cursor = list.cursor.as_deref().map_or(Some(("", "")), |cursor| cursor.split_once('~'));
         let (id, url) = cursor.ok_or_else(paging::bad_cursor)?;
-        self.read(async |view| Ok(listing(&view.snapshot, filter, (url, id), pages, bytes)?)).await
+        self.read(async |view| {
+            let filter =
+                Filter::new(list.type_name.as_ref(), list.locale.as_ref(), &view.edition.manifest.site.locales);
+            Ok(listing(&view.snapshot, &filter, (url, id), pages, bytes)?)
+        })
+        .await
     }
 }
 
 fn listing(
     snapshot: &Snapshot,
-    filter: Filter,
+    filter: &Filter,
     after: (&str, &str),
     limit: usize,
     bytes: usize,
@@ -119,5 +126,5 @@ fn listing(
         heap.extend(next_of(run)?);
     }
     let next_cursor = pages.last().filter(|_| !heap.is_empty()).map(|last| format!("{}~{}", last.id, last.url));
-    Ok(Listing { pages, total, next_cursor })
+    Ok(Listing { pages, total, next_cursor, note: filter.note(snapshot) })
 }

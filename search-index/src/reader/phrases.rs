@@ -51,7 +51,8 @@ impl<S: Store> View<'_, S> {
         let phrases: Vec<String> = phrases.iter().map(|phrase| pattern(phrase)).collect();
         let mut suspects = self.with_pairs(&matcher.with_phrase_words()?, &phrases).await?;
         suspects.sort_by(|a, b| b.page.score.total_cmp(&a.page.score));
-        let (mut found, mut packs_read, mut passages_read) = (Vec::<Found>::new(), FxHashSet::default(), 0);
+        let (mut found, mut packs_read, mut passages_left) =
+            (Vec::<Found>::new(), FxHashSet::default(), MOST_PASSAGES_READ);
         let is_new = |found: &[Found], page: &Candidate| found.iter().all(|(other, _)| other.group != page.group);
         let (mut looked_up, mut waiting) = (0, Vec::new());
         while looked_up < suspects.len() || !waiting.is_empty() {
@@ -69,15 +70,14 @@ impl<S: Store> View<'_, S> {
             let stored = self.records(likely.iter().map(|(page, _)| page.place)).await?;
             for (stored, (page, starts)) in stored.iter().zip(likely) {
                 packs_read.extend(self.snapshot.segment(page.place).record_place(page.place.page)?.0.blob());
-                let record = stored.record()?;
-                let places = phrases.iter().zip(starts).map(|(phrase, starts)| {
-                    let allowed = starts.into_iter().take(MOST_PASSAGES_READ - passages_read);
-                    allowed.inspect(|_| passages_read += 1).find(|start| starts_in(record, *start, phrase))
-                });
+                let mut text = Text { record: stored.record()?, passages_left: &mut passages_left };
+                let place_of =
+                    |(phrase, starts): (&String, Vec<usize>)| starts.into_iter().find(|at| text.starts_in(*at, phrase));
+                let places = phrases.iter().zip(starts).map(place_of);
                 if let Some(places) = places.collect::<Option<Vec<_>>>().filter(|_| is_new(&found, &page)) {
                     found.push((page, places.first().copied()));
                 }
-                if found.len() >= count || passages_read == MOST_PASSAGES_READ {
+                if found.len() >= count || passages_left == 0 {
                     return Ok(PhraseMatches { is_cut_short: found.len() < count, found });
                 }
             }
@@ -117,21 +117,34 @@ fn likely_among(suspects: &[Suspect], matcher: &Matcher, phrases: usize) -> Resu
     Ok(with_starts.collect())
 }
 
-/// A phrase may run on into the next passages, though not from the title.
-fn starts_in(record: Record, passage: usize, phrase: &str) -> bool {
-    let own = spelling(&record.passage(passage).unwrap_or_default());
-    let runs_on =
-        |(end, _): (usize, &str)| own.ends_with(&phrase[..=end]) && opens(record, passage + 1, &phrase[end..]);
-    own.contains(phrase) || passage > 0 && phrase.match_indices(' ').filter(|(at, _)| *at > 0).any(runs_on)
+/// One page's passages, for as long as the search may read more.
+struct Text<'a> {
+    record: Record<'a>,
+    passages_left: &'a mut usize,
 }
 
-/// Whether the text from this passage on begins with these words.
-fn opens(record: Record, first: usize, mut words: &str) -> bool {
-    for text in (first..).map_while(|passage| record.passage(passage).ok()).map(|text| spelling(&text)) {
-        if !words.starts_with(&text) {
-            return text.starts_with(words);
-        }
-        words = &words[text.trim_end().len()..];
+impl Text<'_> {
+    fn spelling(&mut self, passage: usize) -> Option<String> {
+        *self.passages_left = self.passages_left.checked_sub(1)?;
+        self.record.passage(passage).ok().map(|text| spelling(&text))
     }
-    words == " "
+
+    /// A phrase may run on into the next passages of the same section.
+    fn starts_in(&mut self, passage: usize, phrase: &str) -> bool {
+        let Some(mut text) = self.spelling(passage) else { return false };
+        if text.contains(phrase) {
+            return true;
+        }
+        let mut word_ends = phrase.match_indices(' ').map(|(end, _)| end).filter(|end| *end > 0);
+        let Some(earliest_end) = word_ends.find(|end| text.ends_with(&phrase[..=*end])) else { return false };
+        let (own_length, section, mut next) = (text.len(), self.record.section_of(passage).ok(), passage + 1);
+        while text.len() < own_length + phrase.len() - earliest_end - 1
+            && self.record.section_of(next).ok() == section
+            && let Some(more) = self.spelling(next)
+        {
+            text.push_str(&more[1..]);
+            next += 1;
+        }
+        text.find(phrase).is_some_and(|start| start + 1 < own_length)
+    }
 }

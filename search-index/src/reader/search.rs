@@ -61,12 +61,15 @@ impl<S: Store> Site<'_, S> {
 
 impl<S: Store> View<'_, S> {
     async fn search(&self, search: &Search, window: Window) -> Result<Vec<u8>, Unreadable> {
-        let filter = Filter { type_name: search.type_name.as_ref(), locale: search.locale.as_ref() };
-        let asked = [Analyzer::of(filter.locale)];
-        let query = Query::parse(&search.query, if filter.locale.is_some() { &asked } else { &self.edition.analyzers });
-        let locales = query.likely_locales(&self.edition.manifest.site.locales);
+        let site_locales = &self.edition.manifest.site.locales;
+        let filter = &Filter::new(search.type_name.as_ref(), search.locale.as_ref(), site_locales);
+        let asked = [Analyzer::of(search.locale.as_ref())];
+        let query =
+            Query::parse(&search.query, if filter.locales.is_some() { &asked } else { &self.edition.analyzers });
+        let locales = query.likely_locales(site_locales);
         let matcher = Matcher::new(&self.snapshot, &query, &search.query, Scope { filter, locales: &locales })?;
         let mut notes = Notes::default();
+        filter.note(&self.snapshot).inspect(|note| notes.add(note));
         if query.is_cut_short {
             notes.add(QUERY_CUT_SHORT);
         }

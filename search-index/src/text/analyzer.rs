@@ -71,8 +71,33 @@ impl Analyzer {
     /// The text's terms, each followed by a space. Stop words are kept, for the sake of phrases.
     pub fn terms(self, text: &str) -> String {
         let mut terms = String::with_capacity(text.len());
-        for_each_token(text, |token, role| terms.extend([&self.term(token, role), " "]));
+        for_each_token(text, |token, role| {
+            if role != Role::Accented {
+                terms.extend([&self.term(token, role), " "]);
+            }
+        });
         terms
+    }
+
+    /// The further terms of the text's accented words, each followed by a space. They have no place in a phrase.
+    pub fn accented_terms(self, text: &str) -> String {
+        let mut terms = String::new();
+        for_each_token(if text.is_ascii() { "" } else { text }, |token, role| {
+            if let Some(term) = (role == Role::Accented).then(|| self.accented_term(token)).flatten() {
+                terms.extend([&term, " "]);
+            }
+        });
+        terms
+    }
+
+    /// A stemmer needs the accents to see that `coleção` and `coleções` are one word. But people also
+    /// type without them, so this is a word's second term, if it differs from that of its folded form.
+    #[inline(never)]
+    pub(crate) fn accented_term(self, accented: &str) -> Option<String> {
+        let (mut plain, mut term) = (String::new(), String::new());
+        fold(accented, &mut plain);
+        fold(&self.term(accented, Role::Word), &mut term);
+        (!term.is_empty() && term != self.term(&plain, Role::Word)).then_some(term)
     }
 
     pub(crate) fn term(self, token: &str, role: Role) -> Cow<'_, str> {
@@ -94,27 +119,27 @@ impl Analyzer {
     }
 
     fn is_latin(self) -> bool {
-        !matches!(LANGUAGES[self.language].1, Arabic | Greek | Hindi | Russian | Tamil)
+        self.script() == Script::Latin
     }
 
+    /// Takes a token with its accents or without: Spanish has `te` and `él`, so `el` is one and `té` is not.
     pub(crate) fn is_stop_word(self, token: &str) -> bool {
         static LISTS: [OnceLock<FxHashSet<Cow<str>>>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
         // Spares a new isolate the lists of other scripts.
         if token.is_ascii() && !self.is_latin() || token.starts_with(is_unspaced) {
             return false;
         }
-        let folded = |word: &&'static str| {
-            if word.is_ascii() {
-                return Cow::Borrowed(*word);
-            }
-            let mut folded = String::new();
-            fold(word, &mut folded);
-            folded.into()
-        };
         let list = || {
             let words = stop_words::lookup(LANGUAGES[self.language].0).unwrap_or_default();
             let mut list = FxHashSet::with_capacity_and_hasher(words.len(), FxBuildHasher);
-            list.extend(words.iter().map(folded));
+            for &word in words {
+                list.insert(Cow::Borrowed(word));
+                if !word.is_ascii() {
+                    let mut folded = String::new();
+                    fold(word, &mut folded);
+                    list.insert(folded.into());
+                }
+            }
             list
         };
         LISTS[self.language].get_or_init(list).contains(token)

@@ -15,6 +15,12 @@ pub fn fold(word: &str, folded: &mut String) {
     }
 }
 
+/// The word in small letters with its accents, which stemmers and lists of stop words go by.
+#[inline(never)]
+pub fn with_accents(word: &str) -> String {
+    word.nfkc().flat_map(char::to_lowercase).filter(|c| !is_invisible(*c)).collect()
+}
+
 /// Soft hyphens, joiners and marks of direction, which change only how a word is drawn.
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200c}'..='\u{200f}' | '\u{2060}' | '\u{feff}')

@@ -13,6 +13,7 @@ pub use self::{
     analyzer::{Analyzer, FTS5_TOKENIZER},
     passage::{Passage, best_passage, passages},
     query::Query,
+    script::locales_meant,
 };
 pub(crate) use self::{
     passage::most_passages_spanned,

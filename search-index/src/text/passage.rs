@@ -64,7 +64,7 @@ fn passage_length(text: &str) -> usize {
 pub fn best_passage<'a>(passages: &'a [Passage], analyzer: Analyzer, query: &Query) -> Option<&'a Passage> {
     let phrases: Vec<String> = query.phrases.iter().map(|phrase| pattern(phrase)).collect();
     let merit = |passage: &&Passage| {
-        let terms = analyzer.terms(&passage.text);
+        let terms = analyzer.terms(&passage.text) + &analyzer.accented_terms(&passage.text);
         let terms: Vec<&str> = terms.split(' ').collect();
         let found = query.words.iter().filter(|word| word.terms.iter().any(|term| terms.contains(&term.as_str())));
         let phrases = phrases.iter().filter(|phrase| spelling(&passage.text).contains(*phrase)).count();

@@ -1,9 +1,12 @@
 //! Reads a query. Its only syntax is pairs of quotes and of backticks, so no text is an error.
 
+use std::borrow::Cow;
+
 use shared::ids::Locale;
 
 use super::{
     Analyzer,
+    fold::fold,
     script::Script,
     tokens::{Role, closed_compounds, for_each_token, is_lone_character, is_lone_letter, is_unspaced, number_after_v},
 };
@@ -26,6 +29,7 @@ pub struct Query {
     /// Whether it has more words or phrases than are searched for.
     pub(crate) is_cut_short: bool,
     script: Script,
+    /// Those of the searched pages, the likeliest first.
     analyzers: Vec<Analyzer>,
 }
 
@@ -35,11 +39,14 @@ pub(crate) struct Word {
     pub role: Role,
     /// Its stem in each language that the query may be in.
     pub terms: Vec<String>,
+    /// How many of those stand for it as it was typed. The others are what it would have without its accents.
+    pub main_terms: usize,
     pub weight: f32,
     /// One bit for each phrase that holds it.
     pub phrases: u8,
     /// In backticks, in capitals or in a name, where no word is a stop word.
     is_name: bool,
+    accented: Option<String>,
 }
 
 impl Query {
@@ -71,6 +78,12 @@ impl Query {
         }
         initialisms(text).for_each(|initialism| for_each_token(initialism, |token, _| query.keep(token)));
         query.analyzers = if analyzers.len() == 1 { analyzers.to_vec() } else { query.likely_languages(analyzers) };
+        let likely = query.analyzers.len();
+        for analyzer in analyzers {
+            if !query.analyzers.contains(analyzer) {
+                query.analyzers.push(*analyzer);
+            }
+        }
         query.drop_stop_words();
         if query.words.iter().filter(|word| word.phrases == 0).count() > MOST_WORDS_BESIDE_A_PHRASE {
             query.phrases.clear();
@@ -78,7 +91,8 @@ impl Query {
             query.drop_stop_words();
         }
         for word in &mut query.words {
-            word.stem(&query.analyzers);
+            // A page in any language can quote a phrase.
+            word.stem(if word.phrases == 0 { &query.analyzers[..likely] } else { &query.analyzers });
         }
         query
     }
@@ -86,6 +100,7 @@ impl Query {
     fn add(&mut self, token: &str, role: Role, phrase: u8, is_in_backticks: bool) {
         let weight = match role {
             Role::Character | Role::Major => return,
+            Role::Accented => return self.accent(token),
             Role::Word | Role::Pair => 1.0,
             Role::Joined | Role::Hump | Role::Closed => PIECE_WEIGHT,
         };
@@ -99,9 +114,19 @@ impl Query {
             word.phrases |= phrases;
             word.is_name |= is_name;
         } else if self.words.len() < MOST_WORDS * 2 {
-            self.words.push(Word { token: token.to_owned(), role, terms: Vec::new(), weight, phrases, is_name });
+            let (token, terms) = (token.to_owned(), Vec::new());
+            self.words.push(Word { token, role, terms, main_terms: 0, weight, phrases, is_name, accented: None });
         } else {
             self.is_cut_short = true;
+        }
+    }
+
+    #[inline(never)]
+    fn accent(&mut self, accented: &str) {
+        let mut token = String::new();
+        fold(accented, &mut token);
+        if let Some(word) = self.words.iter_mut().find(|word| word.token == token) {
+            word.accented = Some(accented.to_owned());
         }
     }
 
@@ -183,20 +208,30 @@ impl Word {
     }
 
     fn is_stop_word(&self, analyzer: Analyzer) -> bool {
-        self.role != Role::Pair && !self.is_name && analyzer.is_stop_word(&self.token)
+        self.role != Role::Pair && !self.is_name && analyzer.is_stop_word(self.accented.as_ref().unwrap_or(&self.token))
+    }
+
+    /// Its terms on a page in this language, the main one first.
+    pub fn stems_in(&self, analyzer: Analyzer) -> impl Iterator<Item = Cow<'_, str>> {
+        let accented = self.accented.as_ref().and_then(|accented| analyzer.accented_term(accented));
+        accented.map(Cow::Owned).into_iter().chain([analyzer.term(&self.token, self.role)])
     }
 
     fn stem(&mut self, analyzers: &[Analyzer]) {
+        let (mut terms, mut main_terms) = (Vec::<String>::new(), 0);
         for (index, analyzer) in analyzers.iter().enumerate() {
             let handler = analyzer.for_token(&self.token);
             if handler != *analyzer && analyzers[..index].contains(&handler) {
                 continue;
             }
-            let term = handler.term(&self.token, self.role);
-            if !self.terms.iter().any(|known| *known == term) {
-                self.terms.push(term.into_owned());
+            for (rank, term) in self.stems_in(*analyzer).enumerate() {
+                if !terms.iter().any(|known| *known == term) {
+                    terms.insert(if rank == 0 { main_terms } else { terms.len() }, term.into_owned());
+                    main_terms += usize::from(rank == 0);
+                }
             }
         }
+        (self.terms, self.main_terms) = (terms, main_terms);
     }
 }
 

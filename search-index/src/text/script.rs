@@ -1,4 +1,4 @@
-//! Tells from a query's letters which languages it can be in.
+//! Tells from a query's letters, or from the locale that it asks for, which languages it can be in.
 
 use shared::ids::Locale;
 
@@ -47,7 +47,7 @@ impl Script {
             '\u{1780}'..='\u{17ff}' => Self::Khmer,
             '\u{3041}'..='\u{30ff}' | '\u{ff66}'..='\u{ff9f}' => Self::Kana,
             '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}' => Self::Han,
-            '\u{ac00}'..='\u{d7a3}' => Self::Hangul,
+            '\u{1100}'..='\u{11ff}' | '\u{ac00}'..='\u{d7a3}' => Self::Hangul,
             _ => Self::Latin,
         }
     }
@@ -83,4 +83,18 @@ impl Script {
 /// `pt` for `pt-BR`.
 pub fn language_code(locale: &Locale) -> &str {
     locale.as_str().split(['-', '_']).next().unwrap_or_default()
+}
+
+/// Those of a site's locales that a caller means: `pt-BR` by `pt`, and `en` by `en-US` if there is
+/// no closer one. `None` on a site that names none, where any page may be in that language.
+pub fn locales_meant<'a>(asked: &Locale, site_locales: &'a [Locale]) -> Option<Vec<&'a Locale>> {
+    let within = |tag: &str| -> Vec<&Locale> {
+        let is_within = |own: &&Locale| {
+            let own_parts = own.as_str().split(['-', '_']).chain([""]);
+            tag.split(['-', '_']).zip(own_parts).all(|(asked, own)| asked.eq_ignore_ascii_case(own))
+        };
+        site_locales.iter().filter(is_within).collect()
+    };
+    let closest = Some(within(asked.as_str())).filter(|closest| !closest.is_empty());
+    (!site_locales.is_empty()).then(|| closest.unwrap_or_else(|| within(language_code(asked))))
 }

@@ -15,12 +15,13 @@ fn text_becomes_terms() {
         ("en", "getStaticPaths() URLs", "getstaticpath get static path url "),
         ("en", "Vec::new in 1.85.0.", "vec vec_new new in 1 1_85 85 85_0 0 "),
         ("en", "C++ or C#, ＡＢＣ", "c++ or c# abc "),
-        ("en", "v2.7 v8 CVE-2024-1 so-so", "v2 2 2_7 7 v8 cve cve_2024 2024 2024_1 1 so so "),
+        ("en", "v2.7 v8 CVE-2024-1 so-so", "v2 2 2_7 7 v8 8 cve cve_2024 2024 2024_1 1 so so "),
         ("en", "hy\u{ad}phen\u{200c}ated 設\u{2060}定", "hyphen 設 設定 定 "),
         ("de-CH", "Straßen", "strass "),
         ("ru", "новый islands", "нов island "),
         ("ja", "Astroの設定、猫", "astro の設 設 設定 定 猫 "),
         ("ko", "웹을", "웹 웹을 을 "),
+        ("ko", "\u{1107}\u{1162}\u{1111}\u{1169}를", "배 배포 포 포를 를 "),
     ] {
         assert_eq!(analyzer(locale).terms(text), terms);
     }
@@ -57,6 +58,12 @@ fn capitals_keep_a_stop_word() {
 }
 
 #[test]
+fn an_accent_can_keep_a_stop_word() {
+    let terms = |text| Query::parse(text, &[analyzer("es")]).terms().collect::<Vec<_>>().join(" ");
+    assert_eq!([terms("sopa de té"), terms("te da sopa él"), terms("sopa tambien")], ["sop te", "da sop", "sop"]);
+}
+
+#[test]
 fn fts5_is_asked_only_for_what_a_page_with_the_phrase_has() {
     for (phrase, required) in [("のAstroを", "astro "), ("第3章", "第 3 章 "), ("sign-in page", "sign in page ")]
     {
@@ -88,8 +95,8 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(500) })]
 
     #[test]
-    fn any_text_gives_terms_that_need_no_escaping(text in "(\\PC|[ \"._aB1\u{301}\u{e01}-]){0,60}", locale in "en|ar|de|el|hi|ru|tr") {
-        let terms = analyzer(&locale).terms(&text);
+    fn any_text_gives_terms_that_need_no_escaping(text in "(\\PC|[ \"._aB1\u{301}\u{e01}-]){0,60}", locale in "en|ar|de|el|hi|pt|ru|tr") {
+        let terms = analyzer(&locale).terms(&text) + &analyzer(&locale).accented_terms(&text);
         let is_plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "_+# ".contains(c);
         prop_assert!(terms.chars().all(is_plain) && !terms.contains("  "), "{terms:?}");
         let closed = closed_compounds(&text).map(|closed| analyzer(&locale).term(&closed, Role::Closed).into_owned() + " ");

@@ -2,7 +2,7 @@
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::fold::{fold, is_invisible};
+use super::fold::{fold, is_invisible, with_accents};
 
 /// Longer runs of letters are hashes and encoded data, so only their start is kept.
 const LONGEST_WORD_BYTES: usize = 64;
@@ -18,7 +18,9 @@ pub enum Role {
     /// Two such words as one token: `vec_new`, `1_85`, `85_0`. Also a word and the number that a
     /// hyphen ties to it: `cve_2024`.
     Pair,
-    /// A part of a camel-case word.
+    /// The word before, not folded but [`with_accents`], if it has any.
+    Accented,
+    /// A part of a camel-case word, or the `7` of `v7`.
     Hump,
     /// One of several adjacent characters of a script that has no spaces.
     Character,
@@ -53,7 +55,7 @@ fn cut(text: &str, emit: &mut dyn FnMut(&str, Role)) {
 pub fn is_unspaced(c: char) -> bool {
     !c.is_ascii()
         && matches!(c,
-            '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17d3}' | '\u{3005}' | '\u{3041}'..='\u{30fa}'
+            '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1100}'..='\u{11ff}' | '\u{1780}'..='\u{17d3}' | '\u{3005}' | '\u{3041}'..='\u{30fa}'
             | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}' | '\u{f900}'..='\u{faff}'
             | '\u{ff66}'..='\u{ff9f}' | '\u{20000}'..='\u{323af}')
 }
@@ -193,6 +195,12 @@ impl Cutter<'_> {
             (self.emit)(&self.previous, Role::Pair);
         }
         (self.emit)(&self.token, role);
+        if let Some(accented) = (!word.is_ascii()).then(|| with_accents(word)).filter(|it| *it != self.token) {
+            (self.emit)(&accented, Role::Accented);
+        }
+        if let Some(number) = number_after_v(word) {
+            (self.emit)(number, Role::Hump);
+        }
         std::mem::swap(&mut self.previous, &mut self.token);
         self.humps(word);
     }

@@ -5,7 +5,10 @@
 mod fetching;
 mod format;
 mod fuzz;
+mod languages;
 mod limits;
+mod phrases;
 mod searching;
 mod storage;
 mod support;
+mod typos;

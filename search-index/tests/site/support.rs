@@ -16,7 +16,7 @@ use shared::{
 };
 
 const POLICY: &str = r#"
-    site = { title = "Docs", url = "https://example.com/docs", locales = ["en", "de", "fr", "ja", "ko", "zh-cn"] }
+    site = { title = "Docs", url = "https://example.com/docs", locales = ["en", "de", "fr", "ja", "ko", "zh-cn", "cs", "hu", "pl", "pt-br"] }
     [types.page]
     folder = "{locale}"
     extensions = ["md", "mdx"]
@@ -118,16 +118,29 @@ impl Fixture {
         Self { name, store, cache: Cache::new(usize::MAX) }
     }
 
-    pub fn with_locales(mut self, locales: &[&str]) -> Self {
+    pub fn with_locales(self, locales: &[&str]) -> Self {
+        self.with_in_manifest("/site/locales", json!(locales))
+    }
+
+    /// These pages are still in the segment, as after an edit or an unpublish.
+    pub fn with_tombstones(self, pages: impl Iterator<Item = usize>) -> Self {
+        self.with_in_manifest("/generations/0/segments/0/tombstones", pages.collect())
+    }
+
+    fn with_in_manifest(mut self, pointer: &str, value: Value) -> Self {
         let stored = self.store.values.get_mut(&manifest_key(&self.name)).unwrap();
         let mut manifest: Value = serde_json::from_slice(stored).unwrap();
-        manifest["site"]["locales"] = json!(locales);
+        *manifest.pointer_mut(pointer).unwrap() = value;
         *stored = manifest.to_string().into_bytes();
         self
     }
 
     pub fn note(&self, query: &str) -> Option<String> {
-        let json = block_on(self.site().search(&from_value(json!({"query": query})).unwrap())).unwrap();
+        self.note_on(json!({"query": query}))
+    }
+
+    pub fn note_on(&self, arguments: Value) -> Option<String> {
+        let json = block_on(self.site().search(&from_value(arguments).unwrap())).unwrap();
         from_slice::<PublicResults>(&json).unwrap().note
     }
 
