@@ -2,13 +2,13 @@
 
 use proptest::{prelude::*, sample::select};
 use serde_json::{Value, json};
-use shared::policy::{Generator, Policy};
+use shared::policy::{Generator, Kind, Policy};
 use soup::{Tokens, assert_linear, markdown, mutated, seeded, soup};
 
 use crate::{
-    Address, Dialect, Outline, Page, plain_text,
+    Address, Dialect, Outline, Page, field_as_markdown, plain_text,
     visible::{Region, may_hide, regions},
-    visible_markdown,
+    visible_markdown, visible_with_ids,
 };
 
 #[rustfmt::skip]
@@ -95,6 +95,13 @@ proptest! {
     }
 
     #[test]
+    fn a_field_of_plain_text_is_shown_as_it_is(text in markdown::text(), dialect in dialect()) {
+        let markdown = field_as_markdown(&text.as_str().into(), Kind::Text);
+        prop_assert_eq!(plain_text(&markdown, dialect), text.split_whitespace().collect::<Vec<_>>().join(" "));
+        prop_assert!(Outline::of(&markdown, dialect).headings.is_empty());
+    }
+
+    #[test]
     fn an_outline_covers_the_text_and_each_anchor_finds_its_own_section(text in markdown::text(), dialect in dialect()) {
         let outline = Outline::of(&text, dialect);
         prop_assert_eq!(&outline.parts().map(|(_, range)| &text[range]).collect::<String>(), &text);
@@ -125,7 +132,7 @@ proptest! {
 fn markdown_is_read_in_linear_time() {
     assert_linear(markdown::TOKENS, |text| {
         for dialect in [false, true].map(|is_mdx| Dialect { is_mdx, ..Dialect::default() }) {
-            plain_text(&visible_markdown(text, dialect), dialect);
+            plain_text(&visible_with_ids(text, dialect), dialect);
             Outline::of(text, dialect);
         }
     });

@@ -11,13 +11,14 @@ use shared::policy::Generator;
 
 use crate::{
     address::spelling::{ascii_slug, github_slug},
-    visible::{Dialect, Region, is_tag_line, may_hide, regions},
+    visible::{Dialect, Region, heading_id, is_tag_line, may_hide, push_id, regions},
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heading {
     pub level: u8,
     pub text: String,
+    /// Empty where the generator makes none, as for an emoji.
     pub anchor: String,
     /// From the heading to the next one of the same or a higher level.
     pub range: Range<usize>,
@@ -33,19 +34,22 @@ impl Outline {
     pub fn of(markdown: &str, dialect: Dialect) -> Self {
         let mut anchors = Anchors { generator: dialect.generator, ..Anchors::default() };
         let (mut headings, mut unclosed) = (Vec::<Heading>::new(), Vec::<usize>::new());
-        let masked = masked(markdown, dialect);
-        let mut events = Parser::new_ext(&masked, Options::empty()).into_offset_iter();
+        let shown = Shown::of(markdown, dialect.shown_by(markdown));
+        let mut events = Parser::new_ext(&shown.text, Options::empty()).into_offset_iter();
         while let Some((event, range)) = events.next() {
             let Event::Start(Tag::Heading { level, .. }) = event else { continue };
-            let (level, start) = (level as u8, markdown.floor_char_boundary(range.start));
+            let (level, start) = (level as u8, markdown.floor_char_boundary(shown.offset_in_source(range.start)));
             let inside = events.by_ref().map(|(event, _)| event);
-            let (text, stated) =
-                text_and_id(inside.take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_)))));
+            let mut text = words(inside.take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_)))));
+            let attributes = heading_id::attributes(&shown.text[range]);
+            if let Some((title, _)) = attributes.and_then(|_| text.rsplit_once('{')) {
+                text.truncate(title.trim_end().len());
+            }
             while let Some(earlier) = unclosed.pop_if(|earlier| headings[*earlier].level >= level) {
                 headings[earlier].range.end = start;
             }
             unclosed.push(headings.len());
-            let anchor = anchors.next(&text, stated);
+            let anchor = anchors.next(&text, attributes.and_then(heading_id::id_among));
             headings.push(Heading { level, text: text.trim().to_owned(), anchor, range: start..markdown.len() });
         }
         Self { headings, length: markdown.len() }
@@ -56,60 +60,77 @@ impl Outline {
         self.headings.iter().find(|heading| heading.anchor == anchor).map(|heading| heading.range.clone())
     }
 
-    /// Cuts the text at every heading. The first part has none, and may be empty.
+    /// Cuts the text at every heading. The first part has none, and may be empty. Nor has one without an anchor.
     pub fn parts(&self) -> impl Iterator<Item = (Option<&Heading>, Range<usize>)> {
         let headings = [None].into_iter().chain(self.headings.iter().map(Some));
         let ends = self.headings.iter().map(|heading| heading.range.start).chain([self.length]);
-        headings.zip(ends).map(|(heading, end)| (heading, heading.map_or(0, |heading| heading.range.start)..end))
+        headings.zip(ends).map(|(heading, end)| {
+            (
+                heading.filter(|heading| !heading.anchor.is_empty()),
+                heading.map_or(0, |heading| heading.range.start)..end,
+            )
+        })
     }
 }
 
-/// The text with spaces in place of whatever CommonMark would misread, so that offsets still hold.
-fn masked(markdown: &str, dialect: Dialect) -> Cow<'_, str> {
-    if !may_hide(markdown, dialect) {
-        return markdown.into();
-    }
-    let mut bytes = markdown.as_bytes().to_vec();
-    let mut blank = |range: Range<usize>| {
-        bytes[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-    };
-    for (range, region) in regions(markdown, dialect) {
-        if region == Region::Hidden || dialect.is_mdx && markdown[range.clone()].contains('\n') {
-            blank(range);
-        }
-    }
-    let mut start = 0;
-    for line in markdown.split_inclusive('\n').filter(|_| dialect.is_mdx) {
-        if is_tag_line(line) {
-            blank(start..start + line.len());
-        }
-        start += line.len();
-    }
-    // Only whole characters were blanked.
-    String::from_utf8(bytes).unwrap_or_default().into()
+/// What a visitor sees, so that a draft and its public copy have the same anchors. Spaces stand in for
+/// whatever CommonMark would misread.
+struct Shown<'a> {
+    text: Cow<'a, str>,
+    /// Where the text goes on after each hidden part: here, and in the source.
+    resumptions: Vec<(usize, usize)>,
 }
 
-/// Reads `Title {#id .class}`. Other braces are part of the title.
-fn text_and_id<'a>(events: impl Iterator<Item = Event<'a>>) -> (String, Option<String>) {
-    let (mut text, mut after_code) = (String::new(), 0);
+impl<'a> Shown<'a> {
+    fn of(markdown: &'a str, dialect: Dialect) -> Self {
+        if !may_hide(markdown, dialect) {
+            return Self { text: markdown.into(), resumptions: Vec::new() };
+        }
+        let (mut text, mut resumptions, mut kept_from) = (String::with_capacity(markdown.len()), Vec::new(), 0);
+        for (range, region) in regions(markdown, dialect) {
+            text += &markdown[kept_from..range.start];
+            kept_from = range.end;
+            let part = &markdown[range.clone()];
+            if region == Region::Hidden {
+                push_id(&mut text, markdown, range, dialect);
+                resumptions.push((text.len(), kept_from));
+            } else {
+                push_or_blank(&mut text, part, dialect.is_mdx && part.contains('\n'));
+            }
+        }
+        text += &markdown[kept_from..];
+        if dialect.is_mdx {
+            for line in std::mem::take(&mut text).split_inclusive('\n') {
+                push_or_blank(&mut text, line, is_tag_line(line));
+            }
+        }
+        Self { text: text.into(), resumptions }
+    }
+
+    fn offset_in_source(&self, at: usize) -> usize {
+        let passed = &self.resumptions[..self.resumptions.partition_point(|(here, _)| *here <= at)];
+        passed.last().map_or(at, |(here, in_source)| in_source + at - here)
+    }
+}
+
+fn push_or_blank(text: &mut String, part: &str, is_blanked: bool) {
+    if is_blanked {
+        text.extend(part.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+    } else {
+        *text += part;
+    }
+}
+
+fn words<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
+    let mut text = String::new();
     for event in events {
         match event {
-            Event::Text(words) => text += &words,
-            Event::Code(code) => {
-                text += &code;
-                after_code = text.len();
-            }
+            Event::Text(words) | Event::Code(words) => text += &words,
             Event::SoftBreak | Event::HardBreak => text.push(' '),
             _ => {}
         }
     }
-    let braces = text[after_code..].strip_suffix('}').and_then(|rest| rest.rsplit_once('{'));
-    let stated = braces.and_then(|(before, attributes)| {
-        let id = attributes.split([' ', ':']).find_map(|attribute| attribute.strip_prefix('#'))?;
-        (!id.is_empty()).then(|| (after_code + before.len(), id.to_owned()))
-    });
-    text.truncate(stated.as_ref().map_or(text.len(), |(length, _)| *length));
-    (text, stated.map(|(_, id)| id))
+    text
 }
 
 #[derive(Default)]
@@ -123,6 +144,7 @@ impl Anchors {
     fn next(&mut self, text: &str, stated: Option<String>) -> String {
         let slug = stated.unwrap_or_else(|| match self.generator {
             Generator::Zola | Generator::Eleventy => ascii_slug(text),
+            Generator::Hugo if github_slug(text).is_empty() => "heading".to_owned(),
             _ => github_slug(text),
         });
         let repeats = self.repeats.entry(slug.clone()).or_default();
@@ -148,9 +170,41 @@ mod tests {
         let page =
             "# Rust 1.85.0\n## `Vec::new` é\n## Again\nAgain\n---\n## Again-1\n## Mine {#own .wide}\n## `a {#b}`";
         assert_eq!(anchors("## स्लॉट्स", Generator::Astro, true), ["स्लॉट्स"]);
+        assert_eq!(anchors("## 🎉\n## 🎉", Generator::Hugo, false), ["heading", "heading-1"]);
         let rest = ["again", "again-1", "again-1-1", "own", "a-b"];
         assert_eq!(anchors(page, Generator::Hugo, false), [&["rust-1850", "vecnew-é"][..], &rest].concat());
         assert_eq!(anchors(page, Generator::Zola, false), [&["rust-1-85-0", "vec-new-e"][..], &rest].concat());
+    }
+
+    #[test]
+    fn a_comment_states_an_id_only_where_the_site_reads_one_and_a_draft_agrees_with_its_public_copy() {
+        use Generator::{Astro, Docusaurus, Hugo, Other};
+        for (heading, generator, is_mdx, anchor) in [
+            ("## `use(a)` {/*use*/}", Other, false, "use"),
+            ("> ## A {/*_b_*/} ", Astro, true, "_b_"),
+            ("## A <!-- #my-id -->", Other, false, "my-id"),
+            ("## A {/* #My.id secret */}", Docusaurus, true, "My.id"),
+            ("A <!-- #my-id -->\n---", Docusaurus, true, "my-id"),
+            ("## A {/*secret*/}", Docusaurus, true, "a"),
+            ("## A <!-- #secret --> b", Docusaurus, true, "a--b"),
+            ("## A {/* secret */}", Other, false, "a"),
+            ("## A {/*SECRET*/}", Other, false, "a"),
+            ("## A <!-- #1 secret -->", Other, false, "a"),
+            ("## A <!-- #secret -->", Hugo, false, "a"),
+            ("## A<!-- a\n\nsecret -->b {.wide}", Hugo, false, "ab"),
+            ("## A {#__init__}", Hugo, false, "__init__"),
+            ("## A \\{#escaped\\}", Astro, true, "escaped"),
+            ("<Note>\n## A {/*b*/}\n</Note>\n\nText {/*secret*/}", Other, false, "b"),
+        ] {
+            let (page, dialect) = (format!("<!-- secret -->\n\nIntro\n\n{heading}\n"), Dialect { generator, is_mdx });
+            let public = crate::visible_with_ids(&page, dialect);
+            assert!(!public.to_lowercase().contains("secret"), "{public}");
+            for text in [&page, &page.replace('\n', "\r\n"), &public] {
+                assert_eq!(anchors(text, generator, is_mdx), [anchor], "{text}");
+                let section = Outline::of(text, dialect).section(anchor).unwrap();
+                assert!(text[section].starts_with(['#', 'A']), "{text}");
+            }
+        }
     }
 
     #[test]

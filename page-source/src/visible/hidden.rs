@@ -2,7 +2,7 @@
 
 use shared::policy::Generator;
 
-use super::Dialect;
+use super::{Dialect, mdx::is_component};
 
 /// Is asked about each character outside code, in order.
 pub struct Hidden<'a> {
@@ -73,20 +73,53 @@ fn through(text: &str, from: usize, closer: &str) -> usize {
 }
 
 fn element_length(text: &str, dialect: Dialect) -> Option<usize> {
-    // In MDX, a capital letter makes it a component.
-    let is_named = |tag: &str, name: &str| {
-        tag.split_at_checked(name.len()).is_some_and(|(found, rest)| {
-            let is_same = if dialect.is_mdx { found == name } else { found.eq_ignore_ascii_case(name) };
-            is_same && rest.starts_with(|c: char| c.is_whitespace() || matches!(c, '>' | '/'))
-        })
-    };
-    let name = ["script", "style", "template"].into_iter().find(|name| is_named(&text[1..], name))?;
+    if !is_named(&text[1..], "template", dialect) {
+        return script_or_style_length(text, dialect);
+    }
+    // Templates nest, and a closing tag in a comment or a script closes none.
+    let (mut at, mut depth) = (0, 0_usize);
+    while let Some(start) = text[at..].find('<') {
+        let rest = &text[at + start..];
+        let length = if is_named(&rest[1..], "template", dialect) {
+            let opening = through(rest, 0, ">");
+            depth += usize::from(!closes_itself(&rest[..opening], dialect));
+            opening
+        } else if rest.starts_with("</") && is_named(&rest[2..], "template", dialect) {
+            depth -= 1;
+            through(rest, 0, ">")
+        } else if rest.starts_with("<!--") {
+            through(rest, 2, "-->")
+        } else {
+            script_or_style_length(rest, dialect).unwrap_or(1)
+        };
+        at += start + length;
+        if depth == 0 {
+            return Some(at);
+        }
+    }
+    Some(text.len())
+}
+
+fn script_or_style_length(text: &str, dialect: Dialect) -> Option<usize> {
+    let name = ["script", "style"].into_iter().find(|name| is_named(&text[1..], name, dialect))?;
     let opening = through(text, 0, ">");
-    if dialect.is_mdx && text[..opening].ends_with("/>") {
+    if closes_itself(&text[..opening], dialect) {
         return Some(opening);
     }
-    let closing = text.match_indices("</").find(|(start, _)| is_named(&text[start + 2..], name));
+    let closing = text.match_indices("</").find(|(start, _)| is_named(&text[start + 2..], name, dialect));
     Some(closing.map_or(text.len(), |(start, _)| through(text, start, ">")))
+}
+
+fn is_named(tag: &str, name: &str, dialect: Dialect) -> bool {
+    tag.split_at_checked(name.len()).is_some_and(|(found, rest)| {
+        found.eq_ignore_ascii_case(name)
+            && !(dialect.is_mdx && is_component(found))
+            && rest.starts_with(|c: char| c.is_whitespace() || matches!(c, '>' | '/'))
+    })
+}
+
+fn closes_itself(tag: &str, dialect: Dialect) -> bool {
+    dialect.is_mdx && tag.ends_with("/>")
 }
 
 /// An MDX expression that starts with comments. All of it is hidden.
@@ -106,7 +139,12 @@ fn comment_expression_length(text: &str) -> Option<usize> {
 fn liquid_comment_length(text: &str) -> Option<usize> {
     let is_tag = |text: &str, name| text[2..].trim_start_matches(['-', ' ', '\n']).starts_with(name);
     if is_tag(text, "comment") {
-        let closing = text.match_indices("{%").find(|(start, _)| is_tag(&text[*start..], "endcomment"));
+        // These nest too.
+        let mut depth = 0;
+        let closing = text.match_indices("{%").find(|(start, _)| {
+            depth += i32::from(is_tag(&text[*start..], "comment")) - i32::from(is_tag(&text[*start..], "endcomment"));
+            depth == 0
+        });
         return Some(closing.map_or(text.len(), |(start, _)| through(text, start, "%}")));
     }
     is_tag(text, "#").then(|| through(text, 2, "%}"))
@@ -144,7 +182,8 @@ fn module_length(before: &str, text: &str) -> Option<usize> {
     let previous = before.strip_suffix('\n').unwrap_or(before).rsplit('\n').next().unwrap_or_default().trim();
     let starts_block = previous.is_empty()
         || previous.starts_with('#')
-        || previous.ends_with(['>', '}', '`'])
+        || previous.ends_with(['>', '}'])
+        || previous.ends_with("```")
         || ["---", "***", "===", "___"].iter().any(|rule| previous.starts_with(rule));
     if !starts_block || !rest.starts_with([' ', '{', '*', '\n', '\r']) {
         return None;

@@ -3,20 +3,52 @@
 use std::borrow::Cow;
 
 use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd};
+use serde_json::Value;
+use shared::{policy::Kind, reading::value_as_text};
 
-use super::{Dialect, is_tag_line};
+use super::{Dialect, heading_id, is_tag_line};
+
+/// Markdown that shows a field's value. Unless the field holds Markdown, that is the very text.
+pub fn field_as_markdown(value: &Value, kind: Kind) -> String {
+    let text = value_as_text(value);
+    if kind == Kind::Markdown {
+        return text;
+    }
+    let mut line = String::new();
+    push_words(&mut line, &text);
+    line.chars().flat_map(|c| c.is_ascii_punctuation().then_some('\\').into_iter().chain([c])).collect()
+}
 
 /// The text of some visible Markdown, without markup or link targets: a line for each block, with
 /// single spaces.
 pub fn plain_text(markdown: &str, dialect: Dialect) -> String {
+    let dialect = dialect.shown_by(markdown);
     let markdown = if dialect.is_mdx { Cow::Owned(as_common_mark(markdown)) } else { Cow::Borrowed(markdown) };
     // A link's definition may be in another section.
     let link_anyway = |link: BrokenLink| (link.link_type != LinkType::Shortcut).then(|| ("".into(), "".into()));
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_HEADING_ATTRIBUTES;
-    let (mut text, mut html) = (String::new(), String::new());
-    for event in Parser::new_with_broken_link_callback(&markdown, options, Some(link_anyway)) {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    let (mut text, mut html, mut wraps) = (String::new(), String::new(), false);
+    for (event, range) in
+        Parser::new_with_broken_link_callback(&markdown, options, Some(link_anyway)).into_offset_iter()
+    {
+        let is_wrapped = wraps;
+        wraps = matches!(event, Event::SoftBreak) || wraps && matches!(event, Event::Start(_));
         match event {
-            Event::Text(words) | Event::Code(words) => push_words(&mut text, &words),
+            Event::Text(words) | Event::Code(words) => {
+                let follows_unspaced = || text.strip_suffix(' ').is_some_and(|text| text.ends_with(is_unspaced));
+                if is_wrapped && words.starts_with(is_unspaced) && follows_unspaced() {
+                    text.pop();
+                }
+                push_words(&mut text, &words);
+            }
+            Event::End(TagEnd::Heading(_)) => {
+                // A draft's heading can still have its id in a comment.
+                let is_comment =
+                    heading_id::last_braces(&markdown[range.clone()]).is_some_and(|it| it.starts_with("/*"));
+                let is_cut = is_comment || heading_id::attributes(&markdown[range]).is_some();
+                text.truncate(is_cut.then(|| text.rfind(['{', '\n'])).flatten().unwrap_or(text.len()));
+                end_line(&mut text);
+            }
             Event::Html(line) => html += &line,
             Event::End(TagEnd::HtmlBlock) => {
                 push_html(&mut text, &std::mem::take(&mut html));
@@ -28,14 +60,9 @@ pub fn plain_text(markdown: &str, dialect: Dialect) -> String {
                 captions(&tag).for_each(|caption| push_words(&mut text, &format!(" {caption} ")))
             }
             Event::Start(Tag::Item | Tag::CodeBlock(_))
-            | Event::End(
-                TagEnd::Paragraph
-                | TagEnd::Heading(_)
-                | TagEnd::CodeBlock
-                | TagEnd::Item
-                | TagEnd::TableHead
-                | TagEnd::TableRow,
-            ) => end_line(&mut text),
+            | Event::End(TagEnd::Paragraph | TagEnd::CodeBlock | TagEnd::Item | TagEnd::TableHead | TagEnd::TableRow) => {
+                end_line(&mut text)
+            }
             _ => {}
         }
     }
@@ -80,6 +107,11 @@ fn push_words(text: &mut String, words: &str) {
             text.push(' ');
         }
     }
+}
+
+/// Chinese and Japanese, whose lines wrap without a space.
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3001}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ff01}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
 }
 
 fn end_line(text: &mut String) {

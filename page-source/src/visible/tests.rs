@@ -14,7 +14,11 @@ fn what_a_browser_would_not_show_is_removed() {
         "<script type=\"module\">\nsecret('</div>')\n\nsecret</script >",
         "<style>.secret {}</style>",
         "<template><p>secret</p></template>",
+        "<template><template>secret</template>secret</template>",
+        "<template><!-- </template> -->secret<script>'</template>'</script>secret</template>",
+        "<SCRIPT>secret</SCRIPT>",
         "{% comment %}secret{% endcomment %}",
+        "{% comment %}{% comment %}secret{% endcomment %}secret{% endcomment %}",
         "{%- comment -%}\nsecret\n{%- endcomment -%}",
         "{# secret #}",
         "[//]: # (secret)",
@@ -50,6 +54,31 @@ fn what_a_browser_would_not_show_is_removed() {
 }
 
 #[test]
+fn a_markdown_file_of_an_unknown_generator_is_mdx_if_it_shows_so() {
+    for (page, visible) in [
+        ("A {/* secret */} b\n", "A  b\n"),
+        ("{\n  /* secret */\n}\nA\n", "A\n"),
+        ("import A from './secret'\n\nA\n", "A\n"),
+        ("A\n\nexport const b = {\n\n  secret: 1 }\n", "A\n\n"),
+        ("<Steps>\n\n    {/* secret */}\n</Steps>\n", "<Steps>\n\n    \n</Steps>\n"),
+    ] {
+        assert_eq!(visible_markdown(page, MARKDOWN), visible);
+        assert_eq!(visible_markdown(&page.replace('\n', "\r\n"), MARKDOWN), visible);
+        assert_eq!(visible_markdown(page, Dialect { generator: Generator::Hugo, is_mdx: false }), page);
+    }
+    for page in [
+        "<Note>\nRender a `<script>` tag.\n</Note>\n\n## Next\n",
+        "<Sandpack>\n```js\nimport a from 'a'\n{/* shown */}\n```\n</Sandpack>\n",
+        "<Note>\n\nYou can `use` and\n`pub`\nexport it.\n",
+        "```jsx\n<Note>\n\nimport a from 'a'\n{/* shown */}\n```\n\n    <!-- shown -->\n",
+        "import data from a file, or from src/{/*,lib}\n",
+    ] {
+        assert_eq!(visible_markdown(page, MARKDOWN), page);
+    }
+    assert_eq!(plain_text("<Note>\nSee [the](/a) `<script>`.\n</Note>\n", MARKDOWN), "See the <script>.");
+}
+
+#[test]
 fn code_and_prose_that_only_look_hidden_are_kept() {
     for (page, dialect) in [
         ("```html\n<!-- shown -->\n<script>shown</script>\n```\n", MARKDOWN),
@@ -82,4 +111,20 @@ fn plain_text_has_the_words_and_no_markup() {
     assert_eq!(plain_text(mdx, MDX), "Run this.\nHint\nDone.");
     assert_eq!(plain_text("<Card title=\"Zebrafish\" icon=\"fish\" />", MDX), "Zebrafish");
     assert_eq!(plain_text("<p>cr&egrave;me</p>", MARKDOWN), "crème");
+}
+
+#[test]
+fn a_heading_loses_only_the_braces_that_are_not_shown() {
+    let markdown =
+        "## Props {word}\n## Set {a, b}\n## `a {#b}`\n## C {: #c }\n## D {.wide}\n## E {/*e*/}\nF {#f}\n---\n";
+    assert_eq!(plain_text(markdown, MARKDOWN), "Props {word}\nSet {a, b}\na {#b}\nC\nD\nE\nF");
+}
+
+#[test]
+fn a_wrapped_line_has_no_space_in_chinese_or_japanese() {
+    assert_eq!(
+        plain_text("設定\n**方法**。\nです\nAstro\n設定 方法\n\n서버\n설치", MARKDOWN),
+        "設定方法。です Astro 設定 方法\n서버 설치"
+    );
+    assert_eq!(plain_text("設定\n</Card>\n方法", MDX), "設定\n方法");
 }

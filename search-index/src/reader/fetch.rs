@@ -82,7 +82,7 @@ impl<S: Store> Site<'_, S> {
         self.with_content(&fetch.id, fetch.section.as_deref(), page).await?
     }
 
-    /// `reference` is a page's id, its URL or path, or one that it has moved from.
+    /// `reference` is a page's id, its URL or path, or one that it has moved from, or where this gateway serves it.
     pub async fn with_content<T>(
         &self,
         reference: &str,
@@ -130,25 +130,43 @@ impl<S> View<'_, S> {
                 return Ok((*place, fragment));
             }
         }
+        if let Some(place) = id_on_gateway(reference).and_then(|id| self.snapshot.find(Key::Id(id)).pop()) {
+            return Ok((place, fragment));
+        }
         refuse!(NotFound, "no published page has that id or URL. Find one with search or list_pages")
     }
+}
+
+/// The id in `pressgate://pages/{id}`, or in `/pages/{id}.md` or `.json` on any host: a gateway can have many.
+fn id_on_gateway(reference: &str) -> Option<&str> {
+    let mut parts = reference.split('?').next()?.rsplit('/');
+    let file = parts.next().filter(|_| parts.next() == Some("pages"))?;
+    file.strip_suffix(".md").or(file.strip_suffix(".json")).or(Some(file))
 }
 
 /// The paths from the site's root that a reference could mean: with a site at `/docs`, `/docs/a`
 /// is `/a` or `/docs/a`. A URL of another host means none.
 fn paths_on_site<'a>(reference: &'a str, site_url: Option<&str>) -> [Option<&'a str>; 2] {
-    fn host_and_path(url: &str) -> (Option<&str>, &str) {
-        let Some((_, rest)) = url.split_once("://") else { return (None, url) };
-        let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        (Some(host.trim_start_matches("www.")), path)
+    fn host_and_path(url: &str) -> (&str, &str) {
+        let (host, path) = url.split_at(url.find('/').unwrap_or(url.len()));
+        (host.trim_start_matches("www."), path)
     }
     let without_query = reference.split_once('?').filter(|(_, query)| !is_plain_permalink(query));
-    let (host, path) = host_and_path(without_query.map_or(reference, |(path, _)| path));
-    let (own_host, base) = host_and_path(site_url.unwrap_or_default());
-    if reference.is_empty() || host.zip(own_host).is_some_and(|(host, own)| !host.eq_ignore_ascii_case(own)) {
+    let url = without_query.map_or(reference, |(path, _)| path);
+    let (own_host, base) = site_url.and_then(|url| url.split_once("://")).map(|(_, rest)| host_and_path(rest)).unzip();
+    let is_own = |host: &str| own_host.map(|own| host.eq_ignore_ascii_case(own));
+    let path = match url.split_once("://").map(|(_, rest)| host_and_path(rest)) {
+        Some((host, _)) if is_own(host) == Some(false) => return [None, None],
+        Some((_, path)) => path,
+        // Without a scheme, only the site's own host can be told from a folder.
+        None => Some(host_and_path(url.trim_start_matches("//")))
+            .filter(|(host, _)| is_own(host) == Some(true))
+            .map_or(url, |(_, path)| path),
+    };
+    if reference.is_empty() {
         return [None, None];
     }
-    let base = base.trim_end_matches('/');
+    let base = base.unwrap_or_default().trim_end_matches('/');
     let below_base =
         path.strip_prefix(base).filter(|rest| !base.is_empty() && (rest.is_empty() || rest.starts_with('/')));
     [below_base, Some(path)]
@@ -169,8 +187,8 @@ fn section_text<'a>(record: Record<'a>, section: &str) -> Result<Cow<'a, [u8]>, 
         }
     };
     let Some(text) = text else {
-        let anchors: Vec<String> =
-            record.sections()?.iter().take(50).map(|(anchor, _)| format!(", body#{anchor:.80}")).collect();
+        let anchors = record.sections()?.into_iter().map(|(anchor, _)| anchor).filter(|anchor| !anchor.is_empty());
+        let anchors: Vec<String> = anchors.take(50).map(|anchor| format!(", body#{anchor:.80}")).collect();
         refuse!(NotFound, "the page has no such section. It has body{}", anchors.concat());
     };
     Ok(text)

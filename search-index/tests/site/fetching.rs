@@ -19,10 +19,23 @@ fn a_page_is_fetched_by_id_by_url_and_by_where_it_was() {
         "/en/Guide/index.html?x=1",
         "en/guide#footnote",
         "https://example.com/docs/old",
+        "example.com/docs/en/guide/",
+        "//www.Example.com/docs/en/guide",
+        "pressgate://pages/p0",
+        "/pages/p0.json",
+        "https://search.example/sites/default/pages/p0.md?x=1",
     ] {
         assert_eq!(site.fetch(json!({"id": id})).unwrap(), fetched, "{id}");
     }
-    for id in ["", "p1", "https://example.org/docs/en/guide", "../en/guide"] {
+    for id in [
+        "",
+        "p1",
+        "https://example.org/docs/en/guide",
+        "example.org/docs/en/guide",
+        "../en/guide",
+        "/pages/p1.md",
+        "/other/p0.md",
+    ] {
         assert_eq!(site.fetch(json!({"id": id})).unwrap_err().code, Code::NotFound, "{id}");
     }
 }
@@ -35,6 +48,18 @@ fn a_section_comes_with_its_subsections() {
     assert_eq!(site.fetch(json!({"id": "/en/guide#gr%C3%B6%C3%9Fe"})).unwrap().text, section("body#größe").unwrap());
     assert_eq!(section("tags").unwrap(), r#"["a","b"]"#);
     assert!(section("body#absent").unwrap_err().message.ends_with("body#größe, body#deep, body#end"));
+}
+
+#[test]
+fn a_hit_cites_an_anchor_that_the_site_has_and_that_can_be_fetched() {
+    let body = "## `use(a)` {/*use*/}\n\nquoll {/* qzx */}\n\n## Props {magpie}\n\n## 🎉\n\nemu";
+    let site = Fixture::of(&[("en/a.md", page("A", body))]);
+    let sections = ["quoll", "magpie", "emu"].map(|query| site.hits(query).remove(0).section);
+    assert_eq!(sections, ["body#use", "body#props-magpie", "body"]);
+    assert_eq!(site.hits("quoll")[0].snippet, "use(a) quoll");
+    assert_eq!(site.fetch(json!({"id": "/pages/p0.md#use"})).unwrap().text, "## `use(a)` {#use}\n\nquoll \n\n");
+    let refusal = site.fetch(json!({"id": "p0", "section": "body#absent"})).unwrap_err();
+    assert!(refusal.message.ends_with("body#use, body#props-magpie"));
 }
 
 #[test]

@@ -27,6 +27,22 @@ fn only_what_a_visitor_could_see_is_stored() {
 }
 
 #[test]
+fn a_field_of_plain_text_is_not_read_as_markdown() {
+    let text = "# of numbats: use `Vec<T>` and __init__ with 2*3*4 &amp; <!-- more -->";
+    let hit = Fixture::of(&[("en/a.md", format!("---\ntags: '{text}'\n---\n"))]).hits("numbats").remove(0);
+    assert_eq!((hit.section.as_str(), hit.snippet.as_str()), ("tags", text));
+}
+
+#[test]
+fn a_page_without_a_title_is_found_by_its_name() {
+    let site = Fixture::of(
+        &["posts/3058-try-trait-v2.md", "posts/2394-async_await.md"].map(|path| (path, "- Feature\n\n## Summary\n")),
+    );
+    assert_eq!(site.hits("try trait v2")[0].title, "3058 try trait v2");
+    assert_eq!(site.ids("2394"), ["p1"]);
+}
+
+#[test]
 fn a_warm_search_reads_nothing() {
     let site = Fixture::of(&[("en/a.md", page("A", "apples"))]);
     assert_eq!((site.ids("apples"), site.store.reads.get()), (vec!["p0".to_owned()], 3));

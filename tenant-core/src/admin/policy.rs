@@ -2,8 +2,8 @@
 
 use shared::{
     command::{ApplyPolicy, PolicyDifference},
-    ids::PagePath,
-    policy::{Consent, Policy, Site},
+    ids::{FieldName, PagePath},
+    policy::{Allow, Consent, Policy, Site},
     refuse,
 };
 
@@ -96,6 +96,13 @@ impl Action for PolicyChange {
                 let type_under = |policy: &Policy| policy.place(path).map(|placement| placement.type_name.clone());
                 if type_under(permit.policy) != type_under(&self.policy) {
                     db.run("UPDATE items SET type = ? WHERE key = ?", params![type_under(&self.policy), key])?;
+                }
+                // Nor can this, since a title may have come from a heading.
+                let shows_body = |policy: &Policy| {
+                    policy.place(path).is_some_and(|it| it.content_type.allows_field(FieldName::BODY, Allow::Read))
+                };
+                if shows_body(permit.policy) && !shows_body(&self.policy) {
+                    db.run("UPDATE items SET title = '' WHERE key = ?", params![key])?;
                 }
             }
             reading::reindex_drafts(permit)?;

@@ -122,7 +122,7 @@ impl Item {
         self.content_type(policy).is_ok_and(ContentType::is_proposed)
     }
 
-    /// The draft's title, or its path if there is none that agents may read.
+    /// The draft's title, or its path if agents may not read titles.
     pub fn title(&self, policy: &Policy) -> &str {
         let is_readable =
             self.content_type(policy).is_ok_and(|known| known.allows_field(FieldName::TITLE, Allow::Read));

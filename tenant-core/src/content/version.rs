@@ -7,13 +7,13 @@ pub use shared::command::Origin;
 use shared::{
     digest::Digest,
     grant::Caller,
-    ids::{FieldName, ItemId, PagePath, PlanId, SiteName},
+    ids::{ItemId, PagePath, PlanId, SiteName},
     limits::PAGE_BYTES,
-    policy::Policy,
+    policy::{Allow, Policy},
     refuse,
 };
 
-use super::{Item, addresses, value_as_text};
+use super::{Item, addresses};
 use crate::{
     db::{self, Db, params},
     error::Result,
@@ -182,7 +182,7 @@ impl<'a> NewVersion<'a> {
 /// Brings the columns that describe an item's draft in line with its text and the policy.
 pub fn describe_draft(db: &Db, site: &SiteName, policy: &Policy, item: i64, text: &Text) -> Result<()> {
     let address = text.address(policy)?;
-    let title = text.page()?.field(FieldName::TITLE).map(value_as_text).unwrap_or_default();
+    let title = text.page()?.title(policy, &text.path, &address, Allow::Read);
     // Most edits change none of these, and writing them would rewrite their indexes too.
     db.run(
         "UPDATE items SET (type, path, title, url, locale, translation_key) = (?1, ?2, ?3, ?4, ?5, ?6)

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 use shared::{access::Channel, policy::Allow, refusal::Code};
 
-use crate::support::{World, page, says};
+use crate::support::{World, field, page, says};
 
 fn found(world: &World, query: &str) -> Vec<String> {
     let results = world.call("search", json!({"query": query}));
@@ -222,4 +222,15 @@ fn a_page_whose_paragraphs_became_headings_can_be_fetched() {
     let world = World::with(&[("en/a.md", &page("A", &format!("## Short\n\n## {}\n", "word ".repeat(60_000))))]);
     let metadata = &world.fetch("en/a.md")["metadata"];
     assert_eq!((&metadata["sections"], &metadata["more_sections"]), (&json!(["body#short"]), &json!(1)));
+}
+
+#[test]
+fn a_page_without_a_title_has_its_heading_or_its_name_and_loses_the_heading_with_its_body() {
+    let world =
+        World::with(&[("en/a.md", "# Oolong <!-- note -->\n\nSteep."), ("en/2-green-tea.md", "Hi.\n\n## Summary")]);
+    assert_eq!([found(&world, "steep"), found(&world, "green")], [["Oolong"], ["2 green tea"]]);
+    let listed = || world.call("list_content", json!({})).to_string();
+    assert!(listed().contains("Oolong"));
+    world.amend(|policy| field(policy, "body").allow.clear());
+    assert!(!listed().contains("Oolong") && found(&world, "oolong").is_empty());
 }
