@@ -21,6 +21,12 @@ const YAML: &str = "---\n# Why\ntitle: >\n  Thé\n  vert\ntags:\n- a\n- &b b\nex
 const TOML: &str = "+++\n# Why\ntitle = \"Thé\" # kept\ntags = [\n  'a',\n]\n\n[extra]\na.b = 2031-03-03\n+++\nBody\n";
 
 #[rustfmt::skip]
+const HIDDEN: Tokens = &[
+    "\n", "\r", " ", "日", "## a ", "---", "`", "{", "{/*", "{/*a*/}", "<!-- #a -->", "{#a}", "<Note>", "<template>",
+    "</template>", "<script>", "{% comment %}", "import a from 'a'",
+];
+
+#[rustfmt::skip]
 const URLS: Tokens = &[
     "/", "\\", ".", "..", "%2f", "%2e", "%", "@", ":", "?", "?p=1", "#", " ", "-", "a", "É", "https:", "index", ".html",
     "2031-3-3", "{", "}", "{{", "}}", "{title}", "{slug}", "{path}", "{categories}", "{year}", "{locale}", ":title",
@@ -97,7 +103,8 @@ proptest! {
     #[test]
     fn a_field_of_plain_text_is_shown_as_it_is(text in markdown::text(), dialect in dialect()) {
         let markdown = field_as_markdown(&text.as_str().into(), Kind::Text);
-        prop_assert_eq!(plain_text(&markdown, dialect), text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let spaced = text.replace(char::is_control, " ");
+        prop_assert_eq!(plain_text(&markdown, dialect), spaced.split_whitespace().collect::<Vec<_>>().join(" "));
         prop_assert!(Outline::of(&markdown, dialect).headings.is_empty());
     }
 
@@ -130,12 +137,14 @@ proptest! {
 #[test]
 #[ignore = "timed"]
 fn markdown_is_read_in_linear_time() {
-    assert_linear(markdown::TOKENS, |text| {
-        for dialect in [false, true].map(|is_mdx| Dialect { is_mdx, ..Dialect::default() }) {
-            plain_text(&visible_with_ids(text, dialect), dialect);
-            Outline::of(text, dialect);
-        }
-    });
+    for tokens in [markdown::TOKENS, HIDDEN] {
+        assert_linear(tokens, |text| {
+            for dialect in [false, true].map(|is_mdx| Dialect { is_mdx, ..Dialect::default() }) {
+                plain_text(&visible_with_ids(text, dialect), dialect);
+                Outline::of(text, dialect);
+            }
+        });
+    }
 }
 
 #[test]
