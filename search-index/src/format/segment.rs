@@ -93,6 +93,8 @@ pub struct Name<'a> {
 
 pub struct Segment {
     pub facets: Vec<Facet>,
+    /// How many pages have each of those.
+    pub facet_pages: Vec<usize>,
     /// Each page's length in words, laid out for the scoring loop.
     pub lengths: Vec<f32>,
     pub total_length: f32,
@@ -123,15 +125,20 @@ impl Segment {
     }
 
     pub fn open(blob: Vec<u8>) -> Result<Self, Unreadable> {
-        let (stored, mut facets) = (Table::read(&blob)?.table(Row::Facets as usize)?, Vec::new());
+        let rows = Table::read(&blob)?;
+        let (stored, mut facets) = (rows.table(Row::Facets as usize)?, Vec::new());
         while let Ok(type_name) = stored.text(2 * facets.len()) {
             let locale = stored.text(2 * facets.len() + 1)?;
             let locale = if locale.is_empty() { None } else { Some(locale.parse().map_err(|_| Unreadable)?) };
             facets.push(Facet { type_name: type_name.parse().map_err(|_| Unreadable)?, locale });
         }
-        let segment = Self { facets, lengths: Vec::new(), total_length: 0.0, by_url: OnceCell::new(), blob };
-        let lengths: Vec<f32> = segment.entries().iter().map(|entry| entry.words.get() as f32).collect();
-        Ok(Self { total_length: lengths.iter().sum(), lengths, ..segment })
+        let entries = <[Entry]>::ref_from_bytes(rows.row(Row::Entries as usize)?).map_err(|_| Unreadable)?;
+        let (mut facet_pages, mut lengths) = (vec![0; facets.len()], Vec::with_capacity(entries.len()));
+        for entry in entries {
+            *facet_pages.get_mut(usize::from(entry.facet.get())).ok_or(Unreadable)? += 1;
+            lengths.push(entry.words.get() as f32);
+        }
+        Ok(Self { facets, facet_pages, total_length: lengths.iter().sum(), lengths, by_url: OnceCell::new(), blob })
     }
 
     #[inline(never)]

@@ -4,6 +4,7 @@ mod passages;
 mod resemblance;
 mod scope;
 mod typos;
+mod usage;
 
 use std::{collections::BTreeMap, rc::Rc};
 
@@ -12,6 +13,7 @@ use shared::ids::ItemId;
 pub use self::{
     resemblance::{Signature, stable_hash},
     scope::{Filter, Scope},
+    usage::Usage,
 };
 use crate::{
     format::{Generation, Inverted, Key, Posting, Postings, Segment, Unreadable},
@@ -23,8 +25,6 @@ const SATURATION: f32 = 1.6;
 const LENGTH_NORMALIZATION: f32 = 0.6;
 /// BM25+'s delta: what a word adds for being there at all, however long the page.
 const PRESENCE_BONUS: f32 = 0.1;
-/// A word is no more telling for being repeated more than this in each page. Long pages repeat common words.
-const MOST_REPEATS: f32 = 2.5;
 /// Saturates a word's repeats in the query, as k1 does in the page.
 const QUERY_SATURATION: f32 = 8.0;
 /// What a word in the title adds, where any number of repeats in the text add up to 1.
@@ -34,25 +34,6 @@ const OTHER_SPELLING_SHARE: f32 = 0.3;
 /// Multiplies the score of a page whose title is the whole query. And again if the query has a
 /// version or a serial number and the title has all of it: many pages cite one, and one is about it.
 const TITLE_FACTOR: f32 = 3.0;
-
-/// How widely a term is used.
-#[derive(Clone, Copy, Default)]
-pub struct Usage {
-    pub pages: usize,
-    pub occurrences: usize,
-}
-
-impl Usage {
-    /// BM25's inverse document frequency.
-    pub fn rarity(self, all_pages: usize) -> f32 {
-        ((all_pages as f32 + 1.0) / (self.pages.min(all_pages) as f32 + 0.5)).ln()
-    }
-
-    /// Pages repeat the words that name their topics, and not those that are merely rare, such as `pertaining`.
-    pub fn burstiness(self) -> f32 {
-        ((self.occurrences as f32 + 1.0) / (self.pages as f32 + 1.0)).min(MOST_REPEATS).sqrt()
-    }
-}
 
 /// One generation, with its segments in memory.
 pub struct Snapshot<'a> {
@@ -150,7 +131,6 @@ impl<'a> Matcher<'a> {
     const MOST_CORRECTIONS: usize = 2;
 
     pub fn new(snapshot: &'a Snapshot, query: &'a Query, text: &str, scope: Scope<'a>) -> Result<Self, Unreadable> {
-        let pages: usize = snapshot.segments.iter().map(|segment| segment.lengths.len()).sum();
         let exact_titles = snapshot.find(Key::Title(text));
         let indexes = snapshot.segments.iter().map(|segment| segment.index()).collect::<Result<_, _>>()?;
         let lists = Vec::with_capacity(query.words.len() * snapshot.segments.len());
@@ -177,7 +157,8 @@ impl<'a> Matcher<'a> {
                     weight *= typos::CONFIDENCE;
                 }
             }
-            let of_passage = usage.rarity(pages) * weight * (QUERY_SATURATION + 1.0) / (QUERY_SATURATION + weight);
+            let rarity = matcher.rarity(usage, &matcher.lists[first_list..]);
+            let of_passage = rarity * weight * (QUERY_SATURATION + 1.0) / (QUERY_SATURATION + weight);
             matcher.weights.push(Weight { of_passage, of_page: of_passage * usage.burstiness() });
         }
         Ok(matcher)

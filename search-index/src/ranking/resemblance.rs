@@ -14,8 +14,6 @@ pub const RERANKED: usize = 30;
 const EXEMPLARS: usize = 6;
 /// What a perfect likeness adds, as a share of the best score.
 const WEIGHT: f32 = 2.0;
-/// How much an exemplar's likeness to itself counts.
-const OWN_SHARE: f32 = 0.6;
 /// Enough that the exemplars' terms seldom want the same one.
 const SLOTS: usize = 2048;
 
@@ -57,10 +55,9 @@ pub fn stable_hash(text: &str) -> u64 {
 pub fn rerank(snapshot: &Snapshot, best: &mut [Candidate]) -> Result<(), Unreadable> {
     let Some(top) = best.first().map(|first| first.score) else { return Ok(()) };
     let signature = |candidate: &Candidate| snapshot.segment(candidate.place).signature(candidate.place.page);
-    let trust = |candidate: &Candidate| (candidate.score / top).powi(2);
     let (mut centroid, mut total) = ([(0, 0.0); SLOTS], 0.0);
     for exemplar in best.iter().take(EXEMPLARS) {
-        let trust = trust(exemplar);
+        let trust = (exemplar.score / top).powi(2);
         for (hash, weight) in signature(exemplar)?.terms() {
             let (holder, sum) = &mut centroid[hash as usize % SLOTS];
             if *holder == hash || *sum == 0.0 {
@@ -70,14 +67,12 @@ pub fn rerank(snapshot: &Snapshot, best: &mut [Candidate]) -> Result<(), Unreada
         total += trust;
     }
     let mut reranked = Vec::with_capacity(RERANKED);
-    for (rank, candidate) in best.iter().take(RERANKED).enumerate() {
-        let discount = if rank < EXEMPLARS { (1.0 - OWN_SHARE) * trust(candidate) } else { 0.0 };
+    for candidate in best.iter().take(RERANKED) {
         let mut likeness = 0.0;
         for (hash, weight) in signature(candidate)?.terms() {
             let (holder, sum) = centroid[hash as usize % SLOTS];
             // A branch here would be mispredicted for every other term.
-            let weight = share(weight * u32::from(holder == hash));
-            likeness += weight * (sum - discount * weight);
+            likeness += share(weight * u32::from(holder == hash)) * sum;
         }
         let score = candidate.score + WEIGHT * top / total * likeness;
         insert_in_order(&mut reranked, Candidate { score, ..*candidate });

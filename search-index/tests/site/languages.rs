@@ -87,3 +87,15 @@ fn a_site_that_names_no_language_is_searched_whatever_the_locale() {
     assert_eq!(site.search(arguments.clone()).unwrap().results.len(), 1);
     assert!(site.note_on(arguments).unwrap().ends_with("`locale` was ignored."));
 }
+
+#[test]
+fn a_word_that_is_common_in_its_language_is_not_rare_for_the_other_languages_lacking_it() {
+    let mut pages = vec![("ja/0.md".to_owned(), "getpaths".to_owned())];
+    pages.extend((1..9).map(|at| (format!("ja/{at}.md"), format!("方法 w{at}"))));
+    for locale in ["en", "de", "fr", "ko", "pl", "hu"] {
+        pages.extend(
+            (0..9).map(|at| (format!("{locale}/{at}.md"), if at < 2 { "getpaths" } else { "other" }.to_owned())),
+        );
+    }
+    assert_eq!(Fixture::of(&pages).ids("getpaths 方法")[0], "p0");
+}
