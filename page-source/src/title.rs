@@ -30,14 +30,14 @@ impl Page<'_> {
     }
 }
 
-/// The only heading of level 1, or else one that opens the page. Any other names just its section.
+/// The first heading, if it is the only one of level 1 or opens the page. Any other names just its section.
 fn main_heading(body: &str, dialect: Dialect) -> Option<String> {
     let dialect = dialect.shown_by(body);
-    let headings = Outline::of(body, dialect).headings;
-    let mut highest = headings.iter().filter(|heading| heading.level == 1);
-    let only = highest.next().filter(|_| highest.next().is_none());
-    let is_opening = |start: usize| plain_text(&visible_markdown(&body[..start], dialect), dialect).is_empty();
-    Some(only.or_else(|| headings.first().filter(|first| is_opening(first.range.start)))?.text.clone())
+    let mut headings = Outline::of(body, dialect).headings.into_iter();
+    let first = headings.next()?;
+    let is_above_all = first.level == 1 && headings.all(|later| later.level > 1);
+    let is_opening = || plain_text(&visible_markdown(&body[..first.range.start], dialect), dialect).is_empty();
+    (is_above_all || is_opening()).then_some(first.text)
 }
 
 /// The URL has the file's name, or an index's folder. Where a slug replaces that, no visitor sees it.
@@ -68,10 +68,10 @@ fn a_title_is_stated_or_names_the_whole_page_or_comes_from_its_name() {
         page.title(&policy, &path, &Address::of(&policy, &path, &page).unwrap(), access)
     };
     for (path, source, expected) in [
-        ("a.md", "---\ntitle: Unseen\n---\n![Logo](a.png)\n\n## Note\n\n# Main <!-- hidden -->\n", "Main"),
+        ("a.md", "---\ntitle: Unseen\n---\n![Logo](a.png)\n\n# Main <!-- hidden -->\n\n## Part\n", "Main"),
         ("a.md", "<!-- hidden -->\r\n\r\n## Opening\r\n\r\n## Next\r\n", "Opening"),
         ("a.md", "# First\n\n# Second\n", "First"),
-        ("text/3058-try_trait-v2.md", "- Feature\n\n## Summary\n", "3058 try trait v2"),
+        ("text/3058-try_trait-v2.md", "- Feature\n\n## Summary\n\n# Questions\n", "3058 try trait v2"),
         ("text/thé-vert/index.md", "- Feature\n\n# Summary\n\n# Motivation\n", "thé vert"),
         ("green-tea/README.md", "#\n", "green tea"),
         ("unseen.md", "---\nslug: our-news\n---\n", "our news"),
