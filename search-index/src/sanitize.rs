@@ -1,7 +1,6 @@
 //! The one way into the public copy.
 
-pub(crate) use page_source::visible_value;
-use page_source::{Address, Dialect, Page, field_as_markdown, visible_with_ids};
+use page_source::{Address, Dialect, Page, field_as_markdown, visible_value, visible_with_ids};
 use serde_json::{Map, Value};
 use shared::{
     ids::{FieldName, ItemId, Locale, PagePath, TypeName},

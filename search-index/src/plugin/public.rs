@@ -1,6 +1,6 @@
 //! A plugin's one way into the public copy.
 
-use page_source::Dialect;
+use page_source::{Dialect, visible_value};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use shared::{
@@ -9,7 +9,7 @@ use shared::{
 };
 
 use super::{PluginReading, PluginRecord};
-use crate::{format::BlobId, sanitize::visible_value, text::Analyzer};
+use crate::{format::BlobId, text::Analyzer};
 
 /// The entries that anyone may use, and the public fields of the published records that those name.
 pub struct PublicPlugin {

@@ -36,7 +36,9 @@ fn a_long_quotation_runs_through_several_passages() {
 
 /// Many long pages that have `import` and `from` close together, and a last one that ends as given.
 fn pages_with_words_apart(count: usize, sentences: usize, last: &str) -> Fixture {
-    let apart = "We import things from afar, and from there we import more of them. ".repeat(sentences);
+    // With one title, they have one filter, and so no false hit that another lacks.
+    let apart = "# Trade\n".to_owned()
+        + &"We import things from afar, and from there we import more of them. ".repeat(sentences);
     let mut pages: Vec<_> = (0..count).map(|number| (format!("posts/{number}.md"), apart.clone())).collect();
     pages.push(("posts/last.md".to_owned(), format!("{} {last}", "Other words. ".repeat(sentences))));
     Fixture::of(&pages)
