@@ -10,6 +10,7 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use shared::ids::ItemId;
 
+use self::usage::Census;
 pub use self::{
     resemblance::{Signature, stable_hash},
     scope::{Filter, Scope},
@@ -144,7 +145,7 @@ impl<'a> Matcher<'a> {
             exact_titles,
             corrections: Vec::new(),
         };
-        let mut attempts = 0;
+        let (census, mut attempts) = (Census::of(snapshot, scope), 0);
         for (index, word) in query.words.iter().enumerate() {
             let first_list = matcher.lists.len();
             let (mut usage, mut weight) = (matcher.look_up(index, &word.terms, word.main_terms), word.weight);
@@ -157,7 +158,7 @@ impl<'a> Matcher<'a> {
                     weight *= typos::CONFIDENCE;
                 }
             }
-            let rarity = matcher.rarity(usage, &matcher.lists[first_list..]);
+            let rarity = census.rarity(usage, &matcher.lists[first_list..]);
             let of_passage = rarity * weight * (QUERY_SATURATION + 1.0) / (QUERY_SATURATION + weight);
             matcher.weights.push(Weight { of_passage, of_page: of_passage * usage.burstiness() });
         }

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{List, Matcher};
+use super::{List, Matcher, Place};
 use crate::{
-    format::Facet,
+    format::{Facet, Posting, Postings},
     text::{Analyzer, Role, Word, is_unspaced},
 };
 
@@ -131,6 +131,23 @@ impl Matcher<'_> {
     fn pages_with(&self, term: &str, is_counted: &dyn Fn(&Facet) -> bool) -> usize {
         let indexes = self.indexes.iter().enumerate();
         indexes.filter_map(|(segment, index)| Some(self.count(segment, index.get(term)?, is_counted, usize::MAX))).sum()
+    }
+
+    /// How many of a term's pages are live and have a facet that counts. It may stop once it has `enough`.
+    fn count(&self, segment: usize, postings: Postings, is_counted: &dyn Fn(&Facet) -> bool, enough: usize) -> usize {
+        let counted: Vec<bool> = self.snapshot.segments[segment].facets.iter().map(is_counted).collect();
+        if !counted.contains(&true) {
+            return 0;
+        }
+        if !counted.contains(&false) && self.snapshot.is_all_live(segment) {
+            return postings.len();
+        }
+        let entries = self.snapshot.segments[segment].entries();
+        let counts = |&Posting { page, .. }: &Posting| {
+            let facet = entries.get(page as usize).map(|entry| usize::from(entry.facet.get()));
+            facet.and_then(|facet| counted.get(facet)) == Some(&true) && self.snapshot.is_live(Place { segment, page })
+        };
+        postings.filter(counts).take(enough).count()
     }
 }
 

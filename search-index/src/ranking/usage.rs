@@ -1,7 +1,7 @@
 //! How much a word says, going by how many pages have it and how often.
 
-use super::{List, Matcher, Place};
-use crate::format::{Facet, Posting, Postings};
+use super::{List, Scope, Snapshot};
+use crate::format::Entry;
 
 /// A word is no more telling for being repeated more than this in each page. Long pages repeat common words.
 const MOST_REPEATS: f32 = 2.5;
@@ -27,45 +27,45 @@ impl Usage {
     }
 }
 
-impl Matcher<'_> {
+/// The pages that a word's rarity is judged among.
+pub struct Census<'a> {
+    snapshot: &'a Snapshot<'a>,
+    pages: usize,
+    /// Those that the search prefers, and for each segment the facets that they have.
+    preferred_pages: usize,
+    preferred_facets: Vec<Vec<bool>>,
+}
+
+impl<'a> Census<'a> {
+    pub fn of(snapshot: &'a Snapshot, scope: Scope) -> Self {
+        let mut census = Self { snapshot, pages: 0, preferred_pages: 0, preferred_facets: Vec::new() };
+        for segment in &snapshot.segments {
+            let preferred: Vec<bool> = segment.facets.iter().map(|facet| scope.prefers(facet)).collect();
+            for (pages, is_preferred) in segment.facet_pages.iter().zip(&preferred) {
+                census.pages += pages;
+                census.preferred_pages += pages * usize::from(*is_preferred);
+            }
+            census.preferred_facets.push(preferred);
+        }
+        census
+    }
+
     /// `lists` are the word's own. On a site in many languages, any word of one is rare beside the
     /// names from code that all of them share. So it is no rarer than it is in the query's language.
     pub(super) fn rarity(&self, usage: Usage, lists: &[List]) -> f32 {
-        let is_preferred = |facet: &Facet| self.scope.prefers(facet);
-        let (mut all, mut preferred) = (0, 0);
-        for (facet, pages) in self.snapshot.segments.iter().flat_map(|it| it.facets.iter().zip(&it.facet_pages)) {
-            all += pages;
-            preferred += pages * usize::from(is_preferred(facet));
-        }
-        let mut rarity = usage.rarity(all);
-        if (1..all).contains(&preferred) {
-            let pages =
-                lists.iter().map(|list| self.count(list.segment, list.postings.clone(), &is_preferred, usize::MAX));
-            rarity = rarity.min(Usage { pages: pages.sum(), ..usage }.rarity(preferred));
+        let mut rarity = usage.rarity(self.pages);
+        if (1..self.pages).contains(&self.preferred_pages) {
+            let pages = lists.iter().map(|list| self.preferred_pages_in(list)).sum();
+            rarity = rarity.min(Usage { pages, ..usage }.rarity(self.preferred_pages));
         }
         rarity.powf(RARITY_POWER)
     }
 
-    /// How many of a term's pages are live and have a facet that counts. It may stop once it has `enough`.
-    pub(super) fn count(
-        &self,
-        segment: usize,
-        postings: Postings,
-        is_counted: &dyn Fn(&Facet) -> bool,
-        enough: usize,
-    ) -> usize {
-        let counted: Vec<bool> = self.snapshot.segments[segment].facets.iter().map(is_counted).collect();
-        if !counted.contains(&true) {
-            return 0;
-        }
-        if !counted.contains(&false) && self.snapshot.is_all_live(segment) {
-            return postings.len();
-        }
-        let entries = self.snapshot.segments[segment].entries();
-        let counts = |&Posting { page, .. }: &Posting| {
-            let facet = entries.get(page as usize).map(|entry| usize::from(entry.facet.get()));
-            facet.and_then(|facet| counted.get(facet)) == Some(&true) && self.snapshot.is_live(Place { segment, page })
-        };
-        postings.filter(counts).take(enough).count()
+    #[inline(never)]
+    fn preferred_pages_in(&self, list: &List) -> usize {
+        let (entries, facets) = (self.snapshot.segments[list.segment].entries(), &self.preferred_facets[list.segment]);
+        let is_preferred = |entry: &Entry| facets.get(usize::from(entry.facet.get())) == Some(&true);
+        let postings = if facets.contains(&true) { list.postings.clone() } else { return 0 };
+        postings.filter(|posting| entries.get(posting.page as usize).is_some_and(is_preferred)).count()
     }
 }

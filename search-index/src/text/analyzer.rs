@@ -90,14 +90,19 @@ impl Analyzer {
         terms
     }
 
-    /// A stemmer needs the accents to see that `coleção` and `coleções` are one word. But people also
-    /// type without them, so this is a word's second term, if it differs from that of its folded form.
-    #[inline(never)]
     pub(crate) fn accented_term(self, accented: &str) -> Option<String> {
-        let (mut plain, mut term) = (String::new(), String::new());
-        fold(accented, &mut plain);
+        let mut folded = String::new();
+        fold(accented, &mut folded);
+        self.term_beside(&self.term(&folded, Role::Word), accented)
+    }
+
+    /// A stemmer needs the accents to see that `coleção` and `coleções` are one word. But people also
+    /// type without them, so this is a word's second term, if it differs from the folded word's.
+    #[inline(never)]
+    pub(crate) fn term_beside(self, folded_term: &str, accented: &str) -> Option<String> {
+        let mut term = String::new();
         fold(&self.term(accented, Role::Word), &mut term);
-        (!term.is_empty() && term != self.term(&plain, Role::Word)).then_some(term)
+        (!term.is_empty() && term != folded_term).then_some(term)
     }
 
     pub(crate) fn term(self, token: &str, role: Role) -> Cow<'_, str> {

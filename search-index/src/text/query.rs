@@ -213,8 +213,9 @@ impl Word {
 
     /// Its terms on a page in this language, the main one first.
     pub fn stems_in(&self, analyzer: Analyzer) -> impl Iterator<Item = Cow<'_, str>> {
-        let accented = self.accented.as_ref().and_then(|accented| analyzer.accented_term(accented));
-        accented.map(Cow::Owned).into_iter().chain([analyzer.term(&self.token, self.role)])
+        let folded = analyzer.term(&self.token, self.role);
+        let accented = self.accented.as_ref().and_then(|accented| analyzer.term_beside(&folded, accented));
+        accented.map(Cow::Owned).into_iter().chain([folded])
     }
 
     fn stem(&mut self, analyzers: &[Analyzer]) {

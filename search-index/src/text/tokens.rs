@@ -195,7 +195,8 @@ impl Cutter<'_> {
             (self.emit)(&self.previous, Role::Pair);
         }
         (self.emit)(&self.token, role);
-        if let Some(accented) = (!word.is_ascii()).then(|| with_accents(word)).filter(|it| *it != self.token) {
+        let may_have_accents = !word.is_ascii() && word != self.token;
+        if let Some(accented) = may_have_accents.then(|| with_accents(word)).filter(|it| *it != self.token) {
             (self.emit)(&accented, Role::Accented);
         }
         if let Some(number) = number_after_v(word) {
