@@ -1,7 +1,7 @@
 //! The limits of a query and of a list, from both sides.
 
 use pollster::block_on;
-use search_index::ListPages;
+use search_index::{Cache, ListPages};
 use serde_json::json;
 
 use crate::support::{Fixture, page};
@@ -36,4 +36,16 @@ fn a_search_and_a_list_go_only_so_far() {
     let list = |limit| block_on(site.site().list(&ListPages { limit: Some(limit), ..ListPages::default() }));
     assert_eq!(list(200).unwrap().pages.len(), 200);
     assert!(list(201).err().unwrap().message.contains("1 to 200"));
+}
+
+#[test]
+fn a_cache_of_56_mib_serves_a_site_with_80_and_a_half_of_segments_and_no_more() {
+    let search = |bytes: usize| {
+        let mut site =
+            Fixture::of(&[("en/a.md", "tea")]).with_in_manifest("/generations/0/segments/0/bytes", bytes.into());
+        site.cache = Cache::new(56 << 20);
+        site.search(json!({"query": "tea"}))
+    };
+    assert_eq!(search(161 << 19).unwrap().results.len(), 1);
+    assert!(search((161 << 19) + 1).unwrap_err().message.contains("too large"));
 }

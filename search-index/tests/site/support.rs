@@ -127,7 +127,7 @@ impl Fixture {
         self.with_in_manifest("/generations/0/segments/0/tombstones", pages.collect())
     }
 
-    fn with_in_manifest(mut self, pointer: &str, value: Value) -> Self {
+    pub fn with_in_manifest(mut self, pointer: &str, value: Value) -> Self {
         let stored = self.store.values.get_mut(&manifest_key(&self.name)).unwrap();
         let mut manifest: Value = serde_json::from_slice(stored).unwrap();
         *manifest.pointer_mut(pointer).unwrap() = value;
