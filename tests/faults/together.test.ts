@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { Random } from "../bench/random.ts";
 import { eventually, Workbench } from "../support/index.ts";
+import { OVERFLOWING_MDX } from "./support/overflow.ts";
 import { ownerOf, resultOf, Site } from "./support/site.ts";
 import { faultyGateway, faultyTenant, type Fault } from "./support/wrappers.ts";
 
@@ -64,7 +65,7 @@ test("a trap starts the module afresh, and neither fails another tenant's next c
   await eventually(async () => assert.equal(kvFaults.length, 0));
 
   const { id } = resultOf(await trapping.tool("fetch", { id: "a.mdx" }));
-  const overflow = { id, expected_version: 1, set: { body: `{${"!".repeat(100_000)}a}` } };
+  const overflow = { id, expected_version: 1, set: { body: OVERFLOWING_MDX } };
   assert.equal((await trapping.tool("edit_content", overflow)).code, "UNAVAILABLE");
   resultOf(await waiting.tool("fetch", { id: "a.md" }));
   resultOf(await trapping.tool("fetch", { id }));

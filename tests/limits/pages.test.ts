@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { OVERFLOWING_MDX } from "../faults/support/overflow.ts";
 import { resultOf, type Reply, type Site } from "../faults/support/site.ts";
 import { eventually } from "../support/index.ts";
 import { Capped, MIB, TIME_OUT } from "./support.ts";
@@ -30,7 +31,7 @@ function nested(depth: number): string {
 /** Each is a path, a limit, the page of a given size, and what the refusal says. */
 const REFUSED: Record<string, [string, number, (size: number) => string, RegExp]> = {
   "bytes of one-letter words": ["a.md", MIB, (bytes) => (HEAD + "a b ".repeat(MIB)).slice(0, bytes), /1 MiB/],
-  "marks of emphasis": ["a.md", MARKS, (marks) => dense("*a", marks), /250,000/],
+  "marks of emphasis": ["a.md", MARKS, (marks) => dense(`${"*a".repeat(4_000)}\n\n`, marks), /250,000/],
   "marks of headings": ["a.md", MARKS, (marks) => dense("# a\n", marks), /250,000/],
   "marks of tags": ["a.md", MARKS, (marks) => dense("<b>a", marks), /250,000/],
   "marks of MDX's list items": ["a.mdx", MARKS, (marks) => dense("- a\n", marks), /250,000/],
@@ -44,6 +45,14 @@ const UNREAD: Record<string, [string, number, (size: number) => string, RegExp]>
   "levels of MDX's brackets": ["a.mdx", 200, (depth) => `${HEAD}{${nested(depth - 1)}}`, /200 deep/],
   "levels of quotes": ["a.md", 200, (depth) => HEAD + ">".repeat(depth), /200 deep/],
   "components of MDX": ["a.mdx", 5_000, (tags) => HEAD + "<A />\n\n".repeat(tags), /5000/],
+  "marks of nested emphasis": ["a.md", 5_000, (marks) => `${HEAD}${"*a ".repeat(marks - 2_500)}${"a* ".repeat(2_500)}`, /5000/],
+  "braces in a paragraph": ["a.mdx", 2_041, (count) => HEAD + "`a` {a} ".repeat(count), /between two blank lines/],
+  "assignments in a row": ["a.mdx", 499, (count) => `${HEAD}{${"a=".repeat(count)}a}`, /500 operators/],
+  "classes within classes": ["a.mdx", 249, (count) => `${HEAD}{${"class extends ".repeat(count)}a${"{}".repeat(count)}}`, /500 operators/],
+  "blank lines in an export": ["a.mdx", 720, (rows) => `${HEAD}export const a = [${"1,\n\n".repeat(rows)}]`, /1 MiB again/],
+  "open tags in an expression": ["a.mdx", 17, (tags) => `${HEAD}{${"<a>".repeat(tags)}`, /1 MiB again/],
+  "parentheses around a long list": ["a.mdx", 16, (count) => `${HEAD}{${"(a=".repeat(count)}[${"a,".repeat(32_000)}]${")".repeat(count)}}`, /1 MiB again/],
+  "bytes of faulty JavaScript": ["a.mdx", 64 * 1024, (bytes) => `${HEAD}{/a/${"z".repeat(bytes - 3)}}`, /64 KiB/],
 };
 
 /** Everything that reads a page whole: its checks, an edit, its difference, the console and both indexes. */
@@ -95,11 +104,11 @@ test("an edit that is small to send and vast to read is refused", TIME_OUT, asyn
 });
 
 // Last, since it starts the tenants' Worker anew.
-test("JavaScript that overflows the MDX parser's stack fails its own call, and saves nothing", TIME_OUT, async () => {
+test("JavaScript that gets past the bounds and overflows the stack fails its own call, and saves nothing", TIME_OUT, async () => {
   const [site, other] = [await stack.site({ "a.mdx": HEAD }), await stack.site({ "a.md": HEAD })];
   const { id } = resultOf(await site.tool("fetch", { id: "a.mdx" }));
   const edit = (body: string): Promise<Reply> => site.tool("edit_content", { id, expected_version: 1, set: { body } });
-  assert.equal((await edit(`{${"!".repeat(100_000)}a}`)).code, "UNAVAILABLE");
+  assert.equal((await edit(OVERFLOWING_MDX)).code, "UNAVAILABLE");
   assert.equal(resultOf(await edit("Plain words")).version, 2);
   resultOf(await other.tool("fetch", { id: "a.md" }));
 });

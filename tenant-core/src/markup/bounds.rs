@@ -1,9 +1,15 @@
 //! What the parser is not given. It recurses on what nests, and reads on again from each `{` and `<`.
 
+use std::ops::Range;
+
 use page_source::Dialect;
-use shared::recent::Recent;
+use shared::{line_ends::line_at, recent::Recent};
+
+use super::javascript;
 
 const DEEPEST_NESTING: usize = 200;
+/// In one paragraph. Each pair can lie within the last.
+const MOST_NESTING_MARKS: usize = 5_000;
 /// The densest real pages have two for each hundred bytes.
 const MOST_MDX_OPENERS: usize = 5_000;
 
@@ -17,19 +23,45 @@ pub fn excess(dialect: Dialect, text: &str) -> Option<String> {
 }
 
 pub fn excess_afresh(dialect: Dialect, text: &str) -> Option<String> {
+    let has_too_many_marks = |text: &str| text.len() > MOST_NESTING_MARKS && nesting_marks(text) > MOST_NESTING_MARKS;
     if text
         .lines()
         .any(|line| line.len() > DEEPEST_NESTING && line.split('\r').any(|it| containers(it) > DEEPEST_NESTING))
     {
         Some(format!("quotes and lists nest more than {DEEPEST_NESTING} deep"))
+    } else if paragraphs(text).into_iter().any(|paragraph| has_too_many_marks(&text[paragraph])) {
+        Some(format!("there are more than {MOST_NESTING_MARKS} of `*`, `_`, `~` and `![` between two blank lines"))
     } else if !dialect.is_mdx {
         None
     } else if brackets(text) > DEEPEST_NESTING {
         Some(format!("brackets nest more than {DEEPEST_NESTING} deep"))
+    } else if text.bytes().filter(|byte| b"{<".contains(byte)).count() > MOST_MDX_OPENERS {
+        Some(format!("MDX can have {MOST_MDX_OPENERS} of `{{` and `<`. Split the page"))
     } else {
-        let openers = text.bytes().filter(|byte| b"{<".contains(byte)).count();
-        (openers > MOST_MDX_OPENERS).then(|| format!("MDX can have {MOST_MDX_OPENERS} of `{{` and `<`. Split the page"))
+        let (start, cause) = javascript::excess(dialect, text)?;
+        Some(format!("the JavaScript or the tag at line {} {cause}", line_at(text, start)))
     }
+}
+
+/// The text between blank lines.
+pub fn paragraphs(text: &str) -> Vec<Range<usize>> {
+    let (mut paragraphs, mut start, mut end) = (Vec::new(), 0, 0);
+    for line in text.split_inclusive('\n') {
+        if line.bytes().all(|byte| b" \t\r\n".contains(&byte)) {
+            paragraphs.extend((start < end).then_some(start..end));
+            start = end + line.len();
+        }
+        end += line.len();
+    }
+    paragraphs.push(start..end);
+    paragraphs
+}
+
+/// The marks of emphasis and of images, which nest. A `_` within a word is none.
+fn nesting_marks(text: &str) -> usize {
+    let is_in_word = |it: &&[u8]| it[1] == b'_' && it[0].is_ascii_alphanumeric() && it[2].is_ascii_alphanumeric();
+    let in_words = text.as_bytes().windows(3).filter(is_in_word).count();
+    text.matches(['*', '_', '~']).count() - in_words + text.matches("![").count()
 }
 
 /// How many quotes and list items the line starts with, and how many more its indentation could continue.

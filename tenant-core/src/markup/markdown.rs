@@ -18,9 +18,13 @@ fn options(dialect: Dialect) -> Options {
 }
 
 /// Text of the same length, as the parser should see it.
-fn prepared(dialect: Dialect, text: &str) -> Cow<'_, str> {
+pub fn prepared(dialect: Dialect, text: &str) -> Cow<'_, str> {
     // The parser would skip a byte-order mark, and so shift every offset.
-    let text = text.strip_prefix('\u{feff}').map_or(Cow::Borrowed(text), |rest| format!("\n\n\n{rest}").into());
+    let mut text = text.strip_prefix('\u{feff}').map_or(Cow::Borrowed(text), |rest| format!("\n\n\n{rest}").into());
+    // In a statement, it would step past the end of the text and panic.
+    if let Some(rest) = text.strip_suffix('\\').filter(|_| dialect.is_mdx) {
+        text = format!("{rest}.").into();
+    }
     if dialect.generator != Generator::Docusaurus {
         return text;
     }
@@ -35,6 +39,21 @@ fn prepared(dialect: Dialect, text: &str) -> Cow<'_, str> {
         }
     };
     text.split_inclusive('\n').map(without_id).collect()
+}
+
+/// Each code block or code span, and whether it is a span. They are found in a copy where nothing opens JavaScript.
+pub fn samples(dialect: Dialect, text: &str) -> Vec<(Range<usize>, bool)> {
+    let inert = text.replace("import", "Import").replace("export", "Export").replace(['{', '<'], "%");
+    let events = Parser::new_ext(&inert, options(dialect)).into_offset_iter();
+    let samples = events.filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))));
+    samples.map(|(event, span)| (span, matches!(event, Event::Code(_)))).collect()
+}
+
+/// Whether the parser would take what follows a blank line for more of this `import` or `export`.
+pub fn is_unfinished(statement: &str) -> bool {
+    let lines = statement.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
+    let text = lines.chain(["", "more"]).collect::<Vec<_>>().join("\n");
+    matches!(Parser::new_ext(&text, Options::ENABLE_MDX).next(), Some(Event::MdxEsm(read)) if read.len() == text.len())
 }
 
 pub fn faults(dialect: Dialect, text: &str) -> Vec<(usize, String)> {

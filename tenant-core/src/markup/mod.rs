@@ -8,6 +8,7 @@ mod code;
 #[cfg(test)]
 mod fuzz;
 mod html;
+mod javascript;
 mod markdown;
 mod tag;
 mod templates;

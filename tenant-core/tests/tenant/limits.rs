@@ -2,9 +2,13 @@
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::{access::Channel, policy::Consent, refusal::Code};
+use shared::{
+    access::Channel,
+    policy::{Allow, Consent},
+    refusal::Code,
+};
 
-use crate::support::{World, assert_limit, listing, page, policy, says};
+use crate::support::{Reply, World, assert_limit, listing, page, policy, says};
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 
@@ -46,7 +50,71 @@ fn what_the_parser_is_given_has_bounds() {
     for marker in [">", "- ", "1. "] {
         assert_limit(200, "lists nest more than 200", |depth| write(marker.repeat(depth) + "a"));
     }
+    for mark in ["*a ", "_a ", "~a ", "![a] "] {
+        assert_limit(5_000, "more than 5000 of `*`", |count| write(mark.repeat(count)));
+    }
+    write("snake_case ".repeat(6_000)).unwrap();
     assert_limit(5_000, "MDX can have 5000", |count| write("a < b\n\n".repeat(count)));
+}
+
+/// Writes the body of an MDX page, on a site that lets agents write code.
+fn mdx_writer() -> impl Fn(String) -> Reply {
+    let world = World::with(&[("en/a.mdx", &page("A", "start"))]);
+    world.amend(|policy| policy.types.get_mut("page").unwrap().allow.extend([Allow::Code]));
+    move |body| world.edit("ann", "en/a.mdx", json!({"set": {"body": body}, "allow_shrink": true}))
+}
+
+#[test]
+fn javascript_is_500_levels_deep_and_64_kib_long_wherever_it_stands() {
+    let write = mdx_writer();
+    let places = ["{X}", "Tea {X}.", "> {X}", "<A b={X} />", "a <A {...[X]} />", "export const a = [X]", "{`${X}`}"];
+    for place in places {
+        for operator in ["!", "a=", "a+", "a.", "new ", "/* }, */-", "'}'+"] {
+            let with = |count| write(place.replace('X', &(operator.repeat(count) + "a")));
+            says(with(500).unwrap_err(), &["line 1", "500 operators"]);
+            with(490).unwrap();
+        }
+    }
+    assert_limit(499, "500 operators", |count| write(format!("{{{}a}}", "!".repeat(count))));
+    assert_limit(246, "500 operators", |count| write(format!("{{()=>{{{}a}}}}", "if(a)a,a;else ".repeat(count))));
+    assert_limit(64 * 1024, "64 KiB", |bytes| write(format!("{{'{}'}}", "a".repeat(bytes - 2))));
+}
+
+#[test]
+fn the_parser_reads_little_of_a_page_again() {
+    let write = mdx_writer();
+    for line_end in ["\n", "\r\n", "\r"] {
+        let list = |rows| write(format!("export const a = [{}]", "1,\n\n".repeat(rows)).replace('\n', line_end));
+        says(list(1_000).unwrap_err(), &["1 MiB again"]);
+        list(500).unwrap();
+    }
+    let costly = [
+        format!("import a\n\n{}", format!("// {}\n\n", "b".repeat(100)).repeat(400)),
+        format!("{{a++ /{}", "<>".repeat(40)),
+        format!("{{{}", "<a>".repeat(40)),
+        format!("{{{}'{}'{}}}", "(a=".repeat(50), "a".repeat(50_000), ")".repeat(50)),
+        format!("{{[{}{}]}}", r"'\u',".repeat(5_000), "(a),".repeat(5_000)),
+        format!("<{} />", "é".repeat(5_000)),
+    ];
+    for body in costly {
+        says(write(body).unwrap_err(), &["1 MiB again"]);
+    }
+    assert_limit(2_041, "between two blank lines", |count| write("Tea {a} ".repeat(count)));
+}
+
+#[test]
+fn samples_data_and_small_mistakes_are_within_bounds() {
+    let write = mdx_writer();
+    let sample = format!("{{ {} {}}}", "!".repeat(1_000), "Array<string> ".repeat(40));
+    write(format!("```ts\n{sample}\n```\n\n- ~~~\n  export {sample}\n  ~~~\n\nUse `{sample}`.")).unwrap();
+    write(format!("<Code code={{`{sample}\n\n{sample}`}} />\n\n{{/* {sample} */}}")).unwrap();
+    write(format!("export const rows = [\n{}]", "  { name: 'Tea', price: 1 + 2 },\n".repeat(1_500))).unwrap();
+    write(format!("{}\n{}", "import A from './a'\n".repeat(400), "Tea, (or) coffee.\n\n".repeat(5_000))).unwrap();
+    write(format!("```json\n{}```", "{ \"name\": \"Tea\", \"price\": 3 },\n".repeat(4_000))).unwrap();
+    write(format!("<table>\n{}</table>", "<tr><td>Green tea</td><td>3</td></tr>\n".repeat(800))).unwrap();
+    says(write("Tea\n\n{open && <br>}\n\nMore".to_owned()).unwrap_err(), &["generator could not parse", "line 3"]);
+    // The parser would step past the end.
+    write("import '\\".to_owned()).unwrap();
 }
 
 #[test]
