@@ -28,6 +28,7 @@ enum Stop {
     TooDeep,
     TooLong,
     TooMuchReadAgain,
+    TooMuchSearched,
 }
 
 impl Stop {
@@ -36,6 +37,7 @@ impl Stop {
             Self::Misread => return None,
             Self::TooDeep => format!("has more than {MOST_LEVELS} operators and brackets in a row"),
             Self::TooLong => "is never closed, or is longer than 64 KiB".to_owned(),
+            Self::TooMuchSearched => "is one of too many between two blank lines. Add blank lines".to_owned(),
             Self::TooMuchReadAgain => {
                 "would have the parser read more than 1 MiB again. Close what it leaves open, or shorten it".to_owned()
             }
@@ -49,35 +51,25 @@ type Levels = Result<usize, Stop>;
 /// The first JavaScript or tag that is past a bound: where it starts, and what is wrong with it.
 pub fn excess(dialect: Dialect, text: &str) -> Option<(usize, String)> {
     let text = &markdown::prepared(dialect, text);
-    let mut reader = Reader { text, at: 0, start: 0, is_statement: false, elements: 0, read_again: 0 };
-    let mut samples = markdown::samples(dialect, text).into_iter().peekable();
-    let (paragraphs, mut searched) = (paragraphs(text), 0);
+    let mut reader = Reader { text, ..Reader::default() };
+    let (mut samples, paragraphs) = (markdown::samples(dialect, text).into_iter().peekable(), paragraphs(text));
     let may_open = |&at: &usize| match text.as_bytes()[at] {
         b'i' | b'e' => at == 0 || b"\n\r".contains(&text.as_bytes()[at - 1]),
         byte => b"{<\\".contains(&byte),
     };
     while let Some(start) = (reader.at..text.len()).find(may_open) {
+        let paragraph = paragraphs.get(paragraphs.partition_point(|paragraph| paragraph.end <= start))?;
         while samples.next_if(|(sample, _)| sample.end <= start).is_some() {}
         // A fence or a backtick within JavaScript opens no sample.
-        let is_inline = match samples.next_if(|(sample, _)| (reader.at..=start).contains(&sample.start)) {
-            Some((sample, is_span)) => {
-                reader.at = sample.end;
-                is_span
-            }
-            None => {
-                reader.at = start;
-                if let Some(cause) = reader.markup().err().and_then(Stop::cause) {
-                    return Some((start, cause));
-                }
-                text[start..].starts_with(['{', '<']) && !stands_alone(text, start..reader.at)
-            }
+        let sample = samples.next_if(|(sample, _)| (reader.at..=start).contains(&sample.start));
+        reader.at = sample.as_ref().map_or(start, |(sample, _)| sample.end);
+        let read = match sample {
+            Some((_, true)) => reader.search(start, paragraph),
+            Some((_, false)) => Ok(()),
+            None => reader.markup(paragraph),
         };
-        if is_inline && let Some(paragraph) = paragraphs.get(paragraphs.partition_point(|it| it.end <= start)) {
-            let column = text[..start].bytes().rev().take_while(|&byte| byte != b'\n').count();
-            searched += column as u64 + text[start..reader.at].matches('{').count() as u64 * paragraph.len() as u64;
-            if searched > MOST_BYTES_SEARCHED {
-                return Some((start, "is one of too many between two blank lines. Add blank lines".to_owned()));
-            }
+        if let Some(cause) = read.err().and_then(Stop::cause) {
+            return Some((start, cause));
         }
     }
     None
@@ -89,6 +81,7 @@ fn stands_alone(text: &str, span: Range<usize>) -> bool {
     (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with(['\n', '\r']))
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     text: &'a str,
     at: usize,
@@ -99,21 +92,40 @@ struct Reader<'a> {
     /// How many elements are open.
     elements: usize,
     read_again: usize,
+    searched: u64,
 }
 
 impl<'a> Reader<'a> {
     /// Reads whatever starts here, in Markdown.
-    fn markup(&mut self) -> Result<(), Stop> {
+    fn markup(&mut self, paragraph: &Range<usize>) -> Result<(), Stop> {
         if self.eat("import") || self.eat("export") {
             let is_keyword = self.rest().starts_with([' ', '\t', '\n', '\r', '{', '*']);
             return if is_keyword { self.attempt(Self::statement).map(drop) } else { Ok(()) };
         }
-        match self.next()? {
-            '{' => self.attempt(|reader| reader.group(Some('}'), 0)).map(drop),
-            '<' => self.attempt(|reader| reader.tag(0)).map(drop),
-            '\\' if self.rest().starts_with(['{', '<', '\\']) => self.next().map(drop),
-            _ => Ok(()),
+        let (text, start) = (self.text, self.at);
+        let read: fn(&mut Self) -> Levels = match self.next()? {
+            '{' => |reader| reader.group(Some('}'), 0),
+            '<' => |reader| reader.tag(0),
+            '\\' if self.rest().starts_with(['{', '<', '\\']) => return self.next().map(drop),
+            _ => return Ok(()),
+        };
+        if self.attempt(read)?.is_some() && stands_alone(text, start..self.at) {
+            return Ok(());
         }
+        // It is then part of a paragraph, and is read again as far as that goes.
+        let end = self.at;
+        (self.text, self.at) = (&text[..paragraph.end], start + 1);
+        self.attempt(read)?;
+        (self.text, self.at) = (text, end);
+        self.search(start, paragraph)
+    }
+
+    /// Counts what the parser searches for the part of a paragraph from `start` to here.
+    fn search(&mut self, start: usize, paragraph: &Range<usize>) -> Result<(), Stop> {
+        let column = self.text[..start].bytes().rev().take_while(|&byte| byte != b'\n').count();
+        let braces = self.text[start..self.at].matches('{').count();
+        self.searched += column as u64 + braces as u64 * paragraph.len() as u64;
+        if self.searched > MOST_BYTES_SEARCHED { Err(Stop::TooMuchSearched) } else { Ok(()) }
     }
 
     /// An `import` or an `export` runs to the first blank line at which it is finished.
@@ -170,8 +182,12 @@ impl<'a> Reader<'a> {
                     run = 0;
                     (0, false, false)
                 }
-                '/' if !may_divide => (self.literal('/')?, false, true),
-                quote @ ('"' | '\'') => (self.literal(quote)?, false, true),
+                // If this is a division after all, each byte could be an operator.
+                '/' if !may_divide => (self.literal('/').len(), false, true),
+                quote @ ('"' | '\'') => {
+                    self.literal(quote);
+                    (0, false, true)
+                }
                 '`' => (self.template(depth)?, true, true),
                 '{' => (self.group(Some('}'), depth)?, true, true),
                 '[' => (self.group(Some(']'), depth)?, true, true),
@@ -193,7 +209,7 @@ impl<'a> Reader<'a> {
                     (0, is_keyword, word != "return")
                 }
                 // Where a `/` could be either, it is safer to measure what follows than to pass over it.
-                other => (0, true, "+-".contains(other)),
+                other => (0, true, "+-)]}".contains(other)),
             };
             (run, operators) = (run + usize::from(is_operator), operators + usize::from(is_operator));
             (longest_run, inner, may_divide) = (longest_run.max(run), inner.max(levels), ends_operand);
@@ -201,16 +217,17 @@ impl<'a> Reader<'a> {
     }
 
     /// A string or a regular expression, which a line's end also ends.
-    fn literal(&mut self, closer: char) -> Levels {
-        let mut in_class = false;
-        loop {
-            match self.next()? {
-                '\\' if !self.eat("\r\n") => drop(self.next()?),
-                bracket @ ('[' | ']') if closer == '/' => in_class = bracket == '[',
-                found if found == closer && !in_class || "\n\r".contains(found) => return Ok(0),
+    fn literal(&mut self, closer: char) -> &'a str {
+        let (start, mut in_class) = (self.at, false);
+        while let Ok(found) = self.next() {
+            match found {
+                '\\' if !self.eat("\r\n") => drop(self.next()),
+                '[' | ']' if closer == '/' => in_class = found == '[',
+                _ if found == closer && !in_class || "\n\r".contains(found) => break,
                 _ => {}
             }
         }
+        &self.text[start..self.at]
     }
 
     fn template(&mut self, above: usize) -> Levels {
@@ -252,7 +269,8 @@ impl<'a> Reader<'a> {
 
     /// Reads on from a `<`, through its `>`.
     fn tag(&mut self, above: usize) -> Levels {
-        if !self.rest().starts_with(|c: char| c.is_alphabetic() || "_$/>".contains(c)) {
+        let name = self.rest().strip_prefix('/').map_or(self.rest(), str::trim_start);
+        if !name.starts_with(|c: char| c.is_alphabetic() || "_$>".contains(c)) {
             return Err(Stop::Misread);
         }
         let (mut members, mut levels, mut previous) = (0, 0, '<');
@@ -260,7 +278,7 @@ impl<'a> Reader<'a> {
             self.space()?;
             let found = self.next()?;
             match found {
-                '>' => return Ok(members + levels),
+                '>' if previous != '=' => return Ok(members + levels),
                 '{' if previous == '=' || self.rest().trim_start().starts_with("...") => {
                     levels = levels.max(self.group(Some('}'), above)?);
                 }

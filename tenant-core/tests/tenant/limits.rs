@@ -90,6 +90,7 @@ fn the_parser_reads_little_of_a_page_again() {
     }
     let costly = [
         format!("import a\n\n{}", format!("// {}\n\n", "b".repeat(100)).repeat(400)),
+        format!("Tea <A b={{{}\n\n{}}} />", "<a>".repeat(30), "</a>".repeat(30)),
         format!("{{a++ /{}", "<>".repeat(40)),
         format!("{{{}", "<a>".repeat(40)),
         format!("{{{}'{}'{}}}", "(a=".repeat(50), "a".repeat(50_000), ")".repeat(50)),
