@@ -184,6 +184,9 @@ impl<'a> Reader<'a> {
                 }
                 // If this is a division after all, each byte could be an operator.
                 '/' if !may_divide => (self.literal('/').len(), false, true),
+                // An apostrophe opens no string, and what follows a backslash ends no run.
+                '\'' if self.text[..start].ends_with(is_in_name) => (0, true, true),
+                '\\' if self.eat(",") || self.eat(";") => (0, true, true),
                 quote @ ('"' | '\'') => {
                     self.literal(quote);
                     (0, false, true)

@@ -114,6 +114,8 @@ fn samples_data_and_small_mistakes_are_within_bounds() {
     write(format!("```json\n{}```", "{ \"name\": \"Tea\", \"price\": 3 },\n".repeat(4_000))).unwrap();
     write(format!("<table>\n{}</table>", "<tr><td>Green tea</td><td>3</td></tr>\n".repeat(800))).unwrap();
     says(write("Tea\n\n{open && <br>}\n\nMore".to_owned()).unwrap_err(), &["generator could not parse", "line 3"]);
+    let formula = format!("$x_{{f'}}$ and $\\frac{{a\\;b}}{{2}}$\n\n{}", "Tea. ".repeat(1_000));
+    says(write(formula).unwrap_err(), &["generator could not parse"]);
     // The parser would step past the end.
     write("import '\\".to_owned()).unwrap();
 }
