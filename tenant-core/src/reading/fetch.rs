@@ -55,7 +55,8 @@ pub fn fetch(permit: &Permit, call: &Fetch) -> Result<Answer> {
             .filter(|&name| name != FieldName::BODY)
             .filter_map(|name| Some((name.to_owned(), shown(name, page.field(name)?))));
         metadata.insert("fields".to_owned(), fields.collect::<Map<_, _>>().into());
-        let headings = Outline::of(&value, dialect).headings;
+        let mut headings = Outline::of(&value, dialect).headings;
+        headings.retain(|heading| !heading.anchor.is_empty());
         let anchors = headings.iter().map(|heading| &heading.anchor).filter(|it| it.len() <= LONGEST_ANCHOR_LISTED);
         let sections: Vec<_> = anchors.take(MOST_SECTIONS_LISTED).map(|anchor| format!("body#{anchor}")).collect();
         let more = headings.len() - sections.len();

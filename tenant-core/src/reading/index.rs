@@ -1,7 +1,7 @@
 //! Keeps the indexes of current drafts, of their words and of their links, in step with them.
 
 use jiff::Timestamp;
-use page_source::Dialect;
+use page_source::{Dialect, field_as_markdown};
 use search_index::{Analyzer, Passage, passages};
 use shared::{
     ids::{FieldName, Locale, SiteName},
@@ -12,7 +12,7 @@ use shared::{
 use super::backlinks;
 use crate::{
     Tenant,
-    content::{Text, Version, addresses, describe_draft, value_as_text},
+    content::{Text, Version, addresses, describe_draft},
     db::{Db, params},
     error::Result,
     guard::{Permit, load_policy},
@@ -41,14 +41,17 @@ pub(super) fn catch_up(permit: &Permit) -> Result<()> {
 /// that finds a page which no longer parses.
 pub(super) fn readable_passages(policy: &Policy, text: &Text) -> Vec<Passage> {
     let (Some(placement), Ok(page)) = (policy.place(&text.path), text.page()) else { return Vec::new() };
-    let dialect = Dialect::of(policy.site.generator, &text.path);
+    let dialect = Dialect::of(policy.site.generator, &text.path).shown_by(page.body());
     let (mut in_body, mut in_fields) = (Vec::new(), Vec::new());
-    for (name, _) in placement.content_type.fields_that_allow(Allow::Read) {
+    for (name, field) in placement.content_type.fields_that_allow(Allow::Read) {
         match name.as_str() {
             FieldName::TITLE => {}
             FieldName::BODY => in_body = passages(FieldName::BODY, page.body(), dialect),
-            name => in_fields
-                .extend(page.field(name).into_iter().flat_map(|value| passages(name, &value_as_text(value), dialect))),
+            name => in_fields.extend(
+                page.field(name)
+                    .into_iter()
+                    .flat_map(|value| passages(name, &field_as_markdown(value, field.kind), dialect)),
+            ),
         }
     }
     in_body.append(&mut in_fields);

@@ -24,15 +24,14 @@ pub fn preview(permit: &Permit, call: &PreviewContent) -> Result<Answer> {
     let names = content_type
         .fields_that_allow(Allow::Read)
         .map(|(name, _)| name.as_str())
-        .filter(|&name| name != FieldName::BODY);
-    let mut fields: Vec<_> =
-        names.filter_map(|name| Some((name.to_owned(), value_as_text(page.field(name)?)))).collect();
-    let title = fields.extract_if(.., |(name, _)| name == FieldName::TITLE).next();
+        .filter(|&name| ![FieldName::BODY, FieldName::TITLE].contains(&name));
+    let fields: Vec<_> = names.filter_map(|name| Some((name.to_owned(), value_as_text(page.field(name)?)))).collect();
+    let address = version.text.address(policy)?;
     let preview = Preview {
         head: head(policy, &item),
         version: version.number,
-        title: title.map_or_else(|| version.text.path.to_string(), |(_, title)| title),
-        url: Address::on_site(&policy.site, &version.text.address(policy)?.url),
+        title: page.title(policy, &version.text.path, &address, Allow::Read),
+        url: Address::on_site(&policy.site, &address.url),
         locale: item.locale,
         fields,
         html: match content_type.allows_field(FieldName::BODY, Allow::Read) {

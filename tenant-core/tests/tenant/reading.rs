@@ -234,3 +234,14 @@ fn a_page_without_a_title_has_its_heading_or_its_name_and_loses_the_heading_with
     world.amend(|policy| field(policy, "body").allow.clear());
     assert!(!listed().contains("Oolong") && found(&world, "oolong").is_empty());
 }
+
+#[test]
+fn a_plain_field_is_not_markdown_and_a_heading_without_words_is_no_section() {
+    let world = World::with(&[("en/a.md", "---\ndescription: '# of *numbats*'\n---\n# Oolong\n\n## 🍵\n")]);
+    assert_eq!(world.call("search", json!({"query": "numbats"}))["results"][0]["snippet"], "# of *numbats*");
+    let fetched = world.fetch("en/a.md");
+    assert_eq!(fetched["metadata"]["sections"], json!(["body#oolong"]));
+    assert_eq!(fetched["metadata"].get("more_sections"), None);
+    let preview = world.through(Channel::Browser, "ann", "preview_content", json!({"id": fetched["id"]}));
+    assert_eq!(preview.unwrap()["title"], "Oolong");
+}
