@@ -50,7 +50,7 @@ const UNREAD: Record<string, [string, number, (size: number) => string, RegExp]>
   "assignments in a row": ["a.mdx", 499, (count) => `${HEAD}{${"a=".repeat(count)}a}`, /500 operators/],
   "classes within classes": ["a.mdx", 249, (count) => `${HEAD}{${"class extends ".repeat(count)}a${"{}".repeat(count)}}`, /500 operators/],
   "blank lines in an export": ["a.mdx", 720, (rows) => `${HEAD}export const a = [${"1,\n\n".repeat(rows)}]`, /1 MiB again/],
-  "open tags in an expression": ["a.mdx", 17, (tags) => `${HEAD}{${"<a>".repeat(tags)}`, /1 MiB again/],
+  "open tags in an expression": ["a.mdx", 16, (tags) => `${HEAD}{${"<a>".repeat(tags)}`, /1 MiB again/],
   "parentheses around a long list": ["a.mdx", 16, (count) => `${HEAD}{${"(a=".repeat(count)}[${"a,".repeat(32_000)}]${")".repeat(count)}}`, /1 MiB again/],
   "bytes of faulty JavaScript": ["a.mdx", 64 * 1024, (bytes) => `${HEAD}{/a/${"z".repeat(bytes - 3)}}`, /64 KiB/],
 };
