@@ -10,6 +10,7 @@ mod fuzz;
 mod html;
 mod javascript;
 mod markdown;
+mod maybe_mdx;
 mod tag;
 mod templates;
 
@@ -42,6 +43,9 @@ fn scan_afresh(dialect: Dialect, text: &str) -> Scan {
         return Scan { unread: Some(excess), ..scan }.all_code(text);
     }
     markdown::scan(dialect, text, &mut scan);
+    if dialect.generator == Generator::Other && !dialect.is_mdx {
+        maybe_mdx::scan(text, &mut scan);
+    }
     if let Some(expanded) = templates::without_tags(dialect, text) {
         // A tag that prints nothing joins what is on its two sides.
         scan.add_code_of(dialect, &expanded, 0..0);

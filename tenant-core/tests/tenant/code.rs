@@ -254,3 +254,32 @@ fn a_body_too_deep_to_check_stays_as_it_is_even_where_code_is_allowed() {
     says(world.replace("editor", "en/a.mdx", "Intro", "<Broken").unwrap_err(), &["could not parse", "200 deep"]);
     world.edit("editor", "en/a.mdx", json!({"set": {"title": "Deep"}})).unwrap();
 }
+
+#[test]
+fn an_unknown_generator_may_run_the_javascript_in_a_markdown_file() {
+    let running = [
+        "{run()}",
+        "A {process.env.KEY} b",
+        "{run`x`}",
+        "{\n\nrun(\n\n)\n\n}",
+        "import './run.js'",
+        "export const a = 1",
+        "<a href={'\\x6aavascript:x'}>b</a>",
+        "<div>\n{run()}\n</div>",
+        "    ```\n```\n{run()}\n```\n    ```",
+    ];
+    adding(Generator::Other, "en/a.md", &running, IS_CODE);
+    adding(Generator::Astro, "en/a.md", &running[..6], Ok(()));
+    let inert = [
+        "$\\frac{a}{n+1}$",
+        "## A {#id}",
+        "## A {/*id*/}",
+        "`{run()}` \\{run()}",
+        "```js\nimport a from 'a'\n{run()}\n```",
+    ];
+    adding(Generator::Other, "en/a.md", &inert, Ok(()));
+    change(Generator::Other, "en/a.md", "A Vec<T>, a {b.c} and <https://a.example>.", "and", "or `{}`").unwrap();
+    let unreadable = format!("Intro. {{{}}}", "a + ".repeat(600));
+    let refusal = change(Generator::Other, "en/a.md", &unreadable, "Intro", "Start").unwrap_err();
+    assert!(refusal.message.contains("may read it as MDX, where the JavaScript"), "{refusal}");
+}

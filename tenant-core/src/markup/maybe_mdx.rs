@@ -1,0 +1,33 @@
+//! The JavaScript that a `.md` file would run if it were compiled as MDX, as an unknown generator may do.
+
+use shared::policy::Generator;
+
+use super::{Code, Dialect, Fragment, Scan, excess, markdown};
+
+const MDX: Dialect = Dialect { generator: Generator::Other, is_mdx: true };
+
+pub fn scan(text: &str, scan: &mut Scan) {
+    let opens_module = |line: &str| line.starts_with("import") || line.starts_with("export");
+    if !text.contains('{') && !text.split(['\n', '\r', '\u{feff}']).any(opens_module) {
+        return;
+    }
+    let mut as_mdx = Scan { unread: excess(MDX, text), ..Scan::default() };
+    if !as_mdx.is_given_up() {
+        markdown::scan(MDX, text, &mut as_mdx);
+    }
+    // Its links have been read all the same, so the page itself is not given up.
+    if let Some(cause) = as_mdx.unread {
+        let all = format!("all of it, since its generator may read it as MDX, where {cause}:\n{text}");
+        return scan.code.push(Fragment::new(Code::Script, &all, 0..text.len()));
+    }
+    // Even an import is a script here, which can be removed: it may be a sentence that begins with that word.
+    for code in as_mdx.code.into_iter().filter(|code| code.kind == Code::Structure || can_act(&code.text)) {
+        scan.add_code(Code::Script, text, code.span);
+    }
+}
+
+/// Names, numbers and arithmetic call nothing and reach into nothing: `x^{n+1}`, `{#id}`.
+fn can_act(code: &str) -> bool {
+    let is_inert = |c: char| c.is_alphanumeric() || c.is_whitespace() || "{}+-*/^,#_\\".contains(c);
+    code.split_once('{').is_some_and(|(_, expression)| !expression.chars().all(is_inert))
+}
