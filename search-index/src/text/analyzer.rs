@@ -96,7 +96,7 @@ impl Analyzer {
         self.term_beside(&self.term(&folded, Role::Word), accented)
     }
 
-    /// A stemmer needs the accents to see that `coleção` and `coleções` are one word. But people also
+    /// A stemmer needs the accents to see that `déployé` and `déployer` are one word. But people also
     /// type without them, so this is a word's second term, if it differs from the folded word's.
     #[inline(never)]
     pub(crate) fn term_beside(self, folded_term: &str, accented: &str) -> Option<String> {

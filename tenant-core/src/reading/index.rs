@@ -103,13 +103,14 @@ fn add(db: &Db, site: &SiteName, policy: &Policy, key: i64, draft: u32) -> Resul
         db.row("SELECT title, locale FROM items WHERE key = ?", params![key])?.unwrap_or_default();
     let analyzer = Analyzer::of(locale.as_ref());
     let title = if placement.content_type.allows_field(FieldName::TITLE, Allow::Read) {
-        analyzer.terms(&title)
+        analyzer.terms(&title) + &analyzer.accented_terms(&title)
     } else {
         String::new()
     };
     let passages = readable_passages(policy, &text);
     let terms = |part: fn(&Passage) -> &str, most_bytes: usize| {
         let mut terms: String = passages.iter().map(|passage| analyzer.terms(part(passage))).collect();
+        terms.extend(passages.iter().map(|passage| analyzer.accented_terms(part(passage))));
         terms.truncate(terms.floor_char_boundary(most_bytes));
         terms
     };

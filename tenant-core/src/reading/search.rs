@@ -1,6 +1,6 @@
 //! Search of current drafts: SQLite's FTS5, fed by the public index's analyzer.
 
-use search_index::{Analyzer, Query, best_passage};
+use search_index::{Analyzer, Query, best_passage, locales_meant};
 use shared::{
     command::State,
     ids::{FieldName, Locale},
@@ -30,16 +30,17 @@ pub(super) fn find(permit: &Permit, call: &Search, state: Option<State>) -> Resu
     let Permit { db, site, policy, .. } = *permit;
     let window = call.window()?;
     catch_up(permit)?;
-    let locales = call.locale.as_ref().map_or(policy.site.locales.as_slice(), std::slice::from_ref);
-    let query = Query::parse(&call.query, &Analyzer::all_of(locales));
+    let asked = call.locale.as_ref().and_then(|asked| locales_meant(asked, &policy.site.locales));
+    let locales = asked.clone().unwrap_or_else(|| policy.site.locales.iter().collect());
+    let query = Query::parse(&call.query, &Analyzer::all_of(locales.iter().copied()));
     let Some(expression) = query.to_fts5() else { return Ok(Found::default()) };
     // Only readable types are indexed. FTS5 weighs a stem by its rarity on the whole site, so scores
     // do not compare across languages: the query's own comes first, and in a tie the main one.
     let mut items: Vec<Item> = db.rows(
         &format!(
             "SELECT {} FROM draft_search CROSS JOIN items ON items.key = draft_search.rowid
-             WHERE draft_search MATCH ?1 AND site = ?2 AND (?3 IS NULL OR type = ?3) AND (?4 IS NULL OR locale = ?4 COLLATE NOCASE)
-               AND (?8 IS NULL OR (live IS draft) = ?8)
+             WHERE draft_search MATCH ?1 AND site = ?2 AND (?3 IS NULL OR type = ?3)
+               AND (?4 IS NULL OR locale IN (SELECT value FROM json_each(?4))) AND (?8 IS NULL OR (live IS draft) = ?8)
              ORDER BY locale IS NOT ?9, bm25(draft_search, 8, 4, 1) * iif(locale IS ?5, 1.2, 1), key LIMIT ?6 OFFSET ?7",
             Item::COLUMNS
         ),
@@ -47,12 +48,12 @@ pub(super) fn find(permit: &Permit, call: &Search, state: Option<State>) -> Resu
             expression,
             site,
             call.type_name,
-            call.locale,
+            asked,
             policy.site.locales.first(),
             window.limit + 1,
             window.offset,
             state.map(|state| state == State::Published),
-            language_of(permit, &call.query, locales)?,
+            language_of(permit, &call.query, &locales)?,
         ],
     )?;
     let next_cursor = window.next_cursor(items.len() > window.limit);
@@ -62,8 +63,8 @@ pub(super) fn find(permit: &Permit, call: &Search, state: Option<State>) -> Resu
 }
 
 /// Of several locales, the first in which some page has every word of the query.
-fn language_of<'a>(permit: &Permit, query: &str, locales: &'a [Locale]) -> Result<Option<&'a Locale>> {
-    for locale in locales.iter().filter(|_| locales.len() > 1) {
+fn language_of<'a>(permit: &Permit, query: &str, locales: &[&'a Locale]) -> Result<Option<&'a Locale>> {
+    for &locale in locales.iter().filter(|_| locales.len() > 1) {
         let terms = Analyzer::of(Some(locale)).terms(query);
         let has_a_page = permit.db.exists(
             "SELECT 1 FROM draft_search CROSS JOIN items ON items.key = draft_search.rowid

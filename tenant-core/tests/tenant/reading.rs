@@ -245,3 +245,14 @@ fn a_plain_field_is_not_markdown_and_a_heading_without_words_is_no_section() {
     let preview = world.through(Channel::Browser, "ann", "preview_content", json!({"id": fetched["id"]}));
     assert_eq!(preview.unwrap()["title"], "Oolong");
 }
+
+#[test]
+fn drafts_are_searched_by_accented_stems_and_by_the_closest_locale() {
+    let world = World::empty();
+    world.amend(|policy| policy.site.locales = ["en", "pt-br"].map(|locale| locale.parse().unwrap()).into());
+    world.import(&[("pt-br/a.md", &page("A", "Uma operação de chá.")), ("en/b.md", &page("B", "A operacao."))]);
+    for (query, locale) in [("operações", "pt"), ("operacao", "pt-PT"), ("\"uma operacao de cha\"", "PT-BR")] {
+        let results = world.call("search", json!({"query": query, "locale": locale}))["results"].clone();
+        assert_eq!((results.as_array().unwrap().len(), &results[0]["title"]), (1, &json!("A")), "{query}");
+    }
+}

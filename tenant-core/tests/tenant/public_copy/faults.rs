@@ -19,7 +19,8 @@ fn a_manifest_that_arrives_before_its_blobs_serves_the_generation_before_less_wh
     network.wait(1);
     let isolate = network.isolate();
     *isolate.hidden.borrow_mut() = network.values().into_keys().filter(|key| !old.contains_key(key)).collect();
-    assert_eq!(isolate.search("tea").unwrap(), [id(world, 0), id(world, 2)]);
+    let found = isolate.search("tea").unwrap();
+    assert!(found.len() == 2 && [0, 2].iter().all(|number| found.contains(&id(world, *number))));
     assert!(isolate.fetch(&id(world, 1)).is_err());
 
     let without_any = network.isolate();
