@@ -34,10 +34,24 @@ impl Page<'_> {
 fn main_heading(body: &str, dialect: Dialect) -> Option<String> {
     let dialect = dialect.shown_by(body);
     let mut headings = Outline::of(body, dialect).headings.into_iter();
-    let first = headings.next()?;
-    let is_above_all = first.level == 1 && headings.all(|later| later.level > 1);
-    let is_opening = || plain_text(&visible_markdown(&body[..first.range.start], dialect), dialect).is_empty();
-    (is_above_all || is_opening()).then_some(first.text)
+    let first = headings.next();
+    let opening = visible_markdown(&body[..first.as_ref().map_or(body.len(), |first| first.range.start)], dialect);
+    html_heading(&opening).or_else(|| {
+        let first = first?;
+        let is_main = match first.level {
+            1 => headings.all(|later| later.level > 1) || plain_text(&opening, dialect).is_empty(),
+            // A logo may stand for the page's name.
+            _ => plain_text(&opening, dialect).is_empty() && !opening.contains("![") && !opening.contains("<img"),
+        };
+        is_main.then_some(first.text)
+    })
+}
+
+/// An `<h1>` with no words before it, as a README has to centre its name.
+fn html_heading(opening: &str) -> Option<String> {
+    let (before, heading) = opening[..opening.find("</h1>")?].split_once("<h1")?;
+    let words = |html: &str| plain_text(html, Dialect::default());
+    (words(before).is_empty() && !before.contains(['`', '~'])).then(|| words(&format!("<h1{heading}")))
 }
 
 /// The URL has the file's name, or an index's folder. Where a slug replaces that, no visitor sees it.
@@ -70,6 +84,9 @@ fn a_title_is_stated_or_names_the_whole_page_or_comes_from_its_name() {
     for (path, source, expected) in [
         ("a.md", "---\ntitle: Unseen\n---\n![Logo](a.png)\n\n# Main <!-- hidden -->\n\n## Part\n", "Main"),
         ("a.md", "<!-- hidden -->\r\n\r\n## Opening\r\n\r\n## Next\r\n", "Opening"),
+        ("a.md", "<p><img src=a.png></p>\n<h1 align=center>My\n<b>Tool</b></h1>\n\n## Install\n", "My Tool"),
+        ("my-tool.md", "![](logo.png)\n\n## Install\n", "my tool"),
+        ("tags.md", "`<h1>Sample</h1>`\n", "tags"),
         ("a.md", "# First\n\n# Second\n", "First"),
         ("text/3058-try_trait-v2.md", "- Feature\n\n## Summary\n\n# Questions\n", "3058 try trait v2"),
         ("text/thé-vert/index.md", "- Feature\n\n# Summary\n\n# Motivation\n", "thé vert"),

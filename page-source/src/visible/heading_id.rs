@@ -7,7 +7,8 @@ use crate::address::spelling::github_slug;
 /// What is in the braces of `Title {#id .class}`. Other braces are part of the title.
 pub fn attributes(heading: &str) -> Option<&str> {
     let inside = last_braces(heading)?;
-    let is_class = |word: &str| word.strip_prefix('.').is_some_and(|name| name.starts_with(char::is_alphabetic));
+    let is_name = |name: &str| name.starts_with(char::is_alphabetic) && !name.contains(',');
+    let is_class = |word: &str| word.strip_prefix('.').is_some_and(is_name);
     (id_among(inside).is_some() || words(inside).next().is_some_and(is_class)).then_some(inside)
 }
 

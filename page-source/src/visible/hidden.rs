@@ -2,7 +2,7 @@
 
 use shared::policy::Generator;
 
-use super::{Dialect, mdx::is_component};
+use super::{Dialect, mdx::is_component, module::module_length};
 
 /// Is asked about each character outside code, in order.
 pub struct Hidden<'a> {
@@ -76,13 +76,17 @@ fn element_length(text: &str, dialect: Dialect) -> Option<usize> {
     if !is_named(&text[1..], "template", dialect) {
         return script_or_style_length(text, dialect);
     }
-    // Templates nest, and a closing tag in a comment or a script closes none.
+    // Templates nest, and a tag in a comment, a script or backticks counts for nothing.
     let (mut at, mut depth) = (0, 0_usize);
     while let Some(start) = text[at..].find('<') {
         let rest = &text[at + start..];
-        let length = if is_named(&rest[1..], "template", dialect) {
+        let length = if text[..at + start].ends_with('`') {
+            1
+        } else if is_named(&rest[1..], "template", dialect) {
             let opening = through(rest, 0, ">");
-            depth += usize::from(!closes_itself(&rest[..opening], dialect));
+            // Vue lets one close itself.
+            let may_be_vue = dialect.generator == Generator::Other && rest[..opening].ends_with("/>");
+            depth += usize::from(!may_be_vue && !closes_itself(&rest[..opening], dialect));
             opening
         } else if rest.starts_with("</") && is_named(&rest[2..], "template", dialect) {
             depth -= 1;
@@ -137,7 +141,10 @@ fn comment_expression_length(text: &str) -> Option<usize> {
 }
 
 fn liquid_comment_length(text: &str) -> Option<usize> {
-    let is_tag = |text: &str, name| text[2..].trim_start_matches(['-', ' ', '\n']).starts_with(name);
+    let is_tag = |text: &str, name| {
+        let rest = text[2..].trim_start_matches(['-', ' ', '\n']).strip_prefix(name);
+        rest.is_some_and(|rest| name == "#" || !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+    };
     if is_tag(text, "comment") {
         // These nest too.
         let mut depth = 0;
@@ -172,42 +179,6 @@ fn link_comment_length(text: &str) -> Option<usize> {
             return Some(length + line.trim_end().len());
         }
         length += line.len();
-    }
-    Some(length)
-}
-
-/// MDX's imports and exports start a block, and run to a blank line that is outside all brackets.
-fn module_length(before: &str, text: &str) -> Option<usize> {
-    let rest = text.strip_prefix("import").or_else(|| text.strip_prefix("export"))?;
-    let previous = before.strip_suffix('\n').unwrap_or(before).rsplit('\n').next().unwrap_or_default().trim();
-    let starts_block = previous.is_empty()
-        || previous.starts_with('#')
-        || previous.ends_with(['>', '}'])
-        || previous.ends_with("```")
-        || ["---", "***", "===", "___"].iter().any(|rule| previous.starts_with(rule));
-    if !starts_block || !rest.starts_with([' ', '{', '*', '\n', '\r']) {
-        return None;
-    }
-    let (mut length, mut depth, mut in_template) = (0, 0_isize, false);
-    for line in text.split_inclusive('\n') {
-        if depth <= 0 && !in_template && line.trim().is_empty() {
-            break;
-        }
-        length += line.len();
-        let (mut quote, mut bytes) = (None, line.bytes());
-        while let Some(byte) = bytes.next() {
-            match byte {
-                b'\\' => drop(bytes.next()),
-                b'`' if quote.is_none() => in_template = !in_template,
-                _ if in_template => {}
-                // An apostrophe in JSX text opens no string, so a string must close on its line.
-                b'"' | b'\'' if quote.is_none() => quote = bytes.clone().find(|later| *later == byte),
-                _ if quote.is_some() => quote = quote.filter(|quote| *quote != byte),
-                b'{' | b'[' | b'(' => depth += 1,
-                b'}' | b']' | b')' => depth -= 1,
-                _ => {}
-            }
-        }
     }
     Some(length)
 }

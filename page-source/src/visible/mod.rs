@@ -1,8 +1,10 @@
 //! What a visitor sees of a page's Markdown.
 
+mod fences;
 pub(crate) mod heading_id;
 mod hidden;
 mod mdx;
+mod module;
 mod plain;
 mod regions;
 #[cfg(test)]

@@ -6,6 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::{
     Dialect,
+    fences::Fences,
     hidden::{Hidden, starts_line},
 };
 
@@ -28,7 +29,7 @@ pub fn regions(text: &str, dialect: Dialect) -> Vec<(Range<usize>, Region)> {
         found.extend(region.map(|(length, region)| (at..at + length, region)));
         at += match region {
             Some((length, _)) => length,
-            None if next == '`' => run_length(&text[at..], '`'),
+            None if next == '`' => backticks(&text[at..]),
             None if next == '\\'
                 && text[at + 1..].starts_with(|c| "`\\<".contains(c) || dialect.is_mdx && c == '{') =>
             {
@@ -49,16 +50,13 @@ pub fn may_hide(text: &str, dialect: Dialect) -> bool {
 
 enum Code {
     Parsed(Peekable<vec::IntoIter<Range<usize>>>),
-    /// MDX has fences at any indentation and inside components, which CommonMark would not see.
-    Scanned {
-        fences_close: bool,
-    },
+    Scanned(Fences),
 }
 
 impl Code {
     fn of(text: &str, dialect: Dialect) -> Self {
         if dialect.is_mdx {
-            return Self::Scanned { fences_close: true };
+            return Self::Scanned(Fences::default());
         }
         let events = Parser::new_ext(text, Options::ENABLE_FOOTNOTES | Options::ENABLE_TABLES).into_offset_iter();
         let code = events.filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))));
@@ -71,45 +69,22 @@ impl Code {
                 while ranges.next_if(|range| range.start < at).is_some() {}
                 ranges.next_if(|range| range.start == at && !range.is_empty()).map(|range| range.len())
             }
-            Self::Scanned { fences_close } => {
-                let rest = &text[at..];
-                if *fences_close && let Some(fence) = starts_line(text, at).then(|| opening_fence(rest)).flatten() {
-                    let length = fenced_length(rest, fence);
-                    // Searching the rest again for each later fence would be quadratic.
-                    *fences_close = length.is_some();
-                    return length;
-                }
-                inline_code_length(rest)
+            Self::Scanned(fences) => {
+                let fenced = starts_line(text, at).then(|| fences.length_of(&text[at..])).flatten();
+                fenced.or_else(|| inline_code_length(&text[at..]))
             }
         }
     }
 }
 
-fn run_length(text: &str, mark: char) -> usize {
-    text.len() - text.trim_start_matches(mark).len()
-}
-
-fn opening_fence(text: &str) -> Option<&str> {
-    let line = text.lines().next()?.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c));
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-    let (fence, info) = line.split_at(run_length(line, mark));
-    (fence.len() >= 3 && !(mark == '`' && info.contains('`'))).then_some(fence)
-}
-
-fn fenced_length(text: &str, fence: &str) -> Option<usize> {
-    let mut lines = text.split_inclusive('\n');
-    let mut length = lines.next()?.len();
-    lines.find_map(|line| {
-        length += line.len();
-        let line = line.trim_start_matches([' ', '\t', '>']).trim_end();
-        (line.starts_with(fence) && line.bytes().all(|byte| fence.as_bytes()[0] == byte)).then_some(length)
-    })
+fn backticks(text: &str) -> usize {
+    text.len() - text.trim_start_matches('`').len()
 }
 
 /// Only code that closes soon, and in its own paragraph, counts. That keeps this linear.
 fn inline_code_length(text: &str) -> Option<usize> {
     const LONGEST_BYTES: usize = 500;
-    let ticks = Some(run_length(text, '`')).filter(|ticks| (1..LONGEST_BYTES / 2).contains(ticks))?;
+    let ticks = Some(backticks(text)).filter(|ticks| (1..LONGEST_BYTES / 2).contains(ticks))?;
     let text = &text[..text.floor_char_boundary(LONGEST_BYTES)];
     let mut at = ticks;
     loop {
@@ -125,7 +100,7 @@ fn inline_code_length(text: &str) -> Option<usize> {
             at += 1;
             continue;
         }
-        let run = Some(run_length(&text[at..], '`')).filter(|run| *run > 0)?;
+        let run = Some(backticks(&text[at..])).filter(|run| *run > 0)?;
         at += run;
         if run == ticks {
             return Some(at);

@@ -26,6 +26,12 @@ fn what_a_browser_would_not_show_is_removed() {
         "[//]: # (a\nsecret)",
         "{#secret#} {#TODO secret #}",
         "[^1]: A note.\n\n    <!-- secret -->",
+        "<template>\n\nsecret `<template>` secret `</template>` secret\n\n</template>",
+        "<template><template v-for=\"secret\" /></template>",
+        "{% comment %} {% comments %} secret {% endcomment %}",
+        "<Badge />\n\n1. Install:\n   ```sh\n   npm i\n2. Run it.\n\n<!-- secret -->\n\n```sh\nnpm start\n```",
+        "- a\n  - ```\n\tb\n\n  <!-- secret -->\n\n```\nc\n```",
+        "> ```\n> a\n\n<!-- secret -->\n\n```\nb\n```",
     ];
     let in_mdx = [
         "{/* secret */}",
@@ -40,6 +46,9 @@ fn what_a_browser_would_not_show_is_removed() {
         "export const a = {\n  b: '}',\n\n  secret: `\n\nsecret`,\n}",
         "export const A = () => (<p>it's secret</p>)",
         "<script src=\"secret.js\" />",
+        "export const secret = /['\"{]/g",
+        "export const a = [\n  /[/]/, // :-(\n\n  secret / 2, (1 / 2)]",
+        "export const A = () => (<a>https://secret</a>)",
     ];
     let cases = anywhere.iter().flat_map(|case| [(case, MARKDOWN), (case, MDX)]);
     for (case, dialect) in cases.chain(in_mdx.iter().map(|case| (case, MDX))) {
@@ -59,6 +68,7 @@ fn a_markdown_file_of_an_unknown_generator_is_mdx_if_it_shows_so() {
         ("A {/* secret */} b\n", "A  b\n"),
         ("{\n  /* secret */\n}\nA\n", "A\n"),
         ("import A from './secret'\n\nA\n", "A\n"),
+        ("export async function secret() {}\n\nA\n", "A\n"),
         ("A\n\nexport const b = {\n\n  secret: 1 }\n", "A\n\n"),
         ("<Steps>\n\n    {/* secret */}\n</Steps>\n", "<Steps>\n\n    \n</Steps>\n"),
     ] {
@@ -79,6 +89,22 @@ fn a_markdown_file_of_an_unknown_generator_is_mdx_if_it_shows_so() {
 }
 
 #[test]
+fn a_component_alone_costs_markdown_no_text_and_shows_no_comment() {
+    for shown in [
+        "    <template><!-- a --></template>",
+        "    <script src=\"a.js\">",
+        "export PATH=$HOME/bin:$PATH",
+        "export your data first.",
+        "<pre>\n\nimport { a } from 'b'\n</pre>",
+    ] {
+        let page = format!("<Badge text=\"beta\" />\n\n{shown}\n\nThe end.\n");
+        assert_eq!(visible_markdown(&page, MARKDOWN), page);
+    }
+    let page = "<Badge />\n\n    ```\n\n<!-- secret -->\n\n```\na\n```\n";
+    assert_eq!(visible_markdown(page, MARKDOWN), page.replace("<!-- secret -->", ""));
+}
+
+#[test]
 fn code_and_prose_that_only_look_hidden_are_kept() {
     for (page, dialect) in [
         ("```html\n<!-- shown -->\n<script>shown</script>\n```\n", MARKDOWN),
@@ -94,7 +120,8 @@ fn code_and_prose_that_only_look_hidden_are_kept() {
         ("{{< highlight html >}}\n<!-- shown -->\n{{< /highlight >}}\n", MARKDOWN),
         ("You can\nimport a file.\n", MDX),
         ("<Tabs>\n      ````md\n```js\n\nimport a from 'a'\n```\n<!-- shown -->\n      ````\n</Tabs>\n", MDX),
-        ("1. ```js\n\nimport a from 'a'\n   ```\n", MDX),
+        ("1. ```js\n\n   import a from 'a'\n\t{/* shown */}\n   ```\n", MDX),
+        ("- a\n\n<Tabs>\n  ```js\n\nimport a from 'a'\n  ```\n</Tabs>\n", MDX),
         ("<Script>shown</Script> <scripts>\n", MDX),
         ("## Title {#anchor}\n\n[link]: #anchor\n", MARKDOWN),
     ] {
@@ -117,6 +144,7 @@ fn plain_text_has_the_words_and_no_markup() {
 fn a_heading_loses_only_the_braces_that_are_not_shown() {
     let markdown =
         "## Props {word}\n## Set {a, b}\n## `a {#b}`\n## C {: #c }\n## D {.wide}\n## E {/*e*/}\nF {#f}\n---\n";
+    assert_eq!(plain_text("## Files {.md, .mdx}", MARKDOWN), "Files {.md, .mdx}");
     assert_eq!(plain_text(markdown, MARKDOWN), "Props {word}\nSet {a, b}\na {#b}\nC\nD\nE\nF");
 }
 
