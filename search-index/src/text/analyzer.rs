@@ -45,6 +45,10 @@ const LANGUAGES: [(&str, Algorithm); 23] = [
     ("tr", Turkish),
 ];
 
+/// Stop words that NLTK's lists have only without their accents, or with the wrong ones.
+const ACCENTED_STOP_WORDS: [(&str, &str); 3] =
+    [("es", "cómo cuál cuándo dónde quién quiénes"), ("fr", "où"), ("hu", "elő először előtt első ő ők őket")];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Analyzer {
     language: usize,
@@ -127,6 +131,11 @@ impl Analyzer {
         self.script() == Script::Latin
     }
 
+    /// Whether its list of stop words can be trusted for accents. Greek's has none, and Romanian's few.
+    pub(crate) fn lists_accents(self) -> bool {
+        self.is_latin() && LANGUAGES[self.language].0 != "ro"
+    }
+
     /// Takes a token with its accents or without: Spanish has `te` and `él`, so `el` is one and `té` is not.
     pub(crate) fn is_stop_word(self, token: &str) -> bool {
         static LISTS: [OnceLock<FxHashSet<Cow<str>>>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
@@ -135,9 +144,11 @@ impl Analyzer {
             return false;
         }
         let list = || {
-            let words = stop_words::lookup(LANGUAGES[self.language].0).unwrap_or_default();
+            let code = LANGUAGES[self.language].0;
+            let words = stop_words::lookup(code).unwrap_or_default();
+            let accented = ACCENTED_STOP_WORDS.iter().filter(|(language, _)| *language == code);
             let mut list = FxHashSet::with_capacity_and_hasher(words.len(), FxBuildHasher);
-            for &word in words {
+            for word in words.iter().copied().chain(accented.flat_map(|(_, words)| words.split(' '))) {
                 list.insert(Cow::Borrowed(word));
                 if !word.is_ascii() {
                     let mut folded = String::new();

@@ -208,7 +208,8 @@ impl Word {
     }
 
     fn is_stop_word(&self, analyzer: Analyzer) -> bool {
-        self.role != Role::Pair && !self.is_name && analyzer.is_stop_word(self.accented.as_ref().unwrap_or(&self.token))
+        let spelling = self.accented.as_ref().filter(|_| analyzer.lists_accents()).unwrap_or(&self.token);
+        self.role != Role::Pair && !self.is_name && analyzer.is_stop_word(spelling)
     }
 
     /// Its terms on a page in this language, the main one first.

@@ -64,6 +64,21 @@ fn an_accent_can_keep_a_stop_word() {
 }
 
 #[test]
+fn a_stop_word_is_dropped_as_it_is_rightly_spelt() {
+    for (language, question, keyword) in [
+        ("es", "¿Cómo, cuándo y dónde sopa?", "sopa"),
+        ("fr", "Où est la soupe ?", "soupe"),
+        ("hu", "ők először leves", "leves"),
+        ("ro", "și fără supă", "supă"),
+        ("el", "τι είναι ο καφές", "καφές"),
+        ("ru", "ещё суп", "суп"),
+    ] {
+        let terms = |text| Query::parse(text, &[analyzer(language)]).terms().collect::<Vec<_>>().join(" ");
+        assert_eq!(terms(question), terms(keyword));
+    }
+}
+
+#[test]
 fn fts5_is_asked_only_for_what_a_page_with_the_phrase_has() {
     for (phrase, required) in [("のAstroを", "astro "), ("第3章", "第 3 章 "), ("sign-in page", "sign in page ")]
     {
