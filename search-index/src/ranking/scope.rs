@@ -3,7 +3,10 @@
 use shared::ids::{Locale, TypeName};
 
 use super::Snapshot;
-use crate::{format::Facet, text::locales_meant};
+use crate::{
+    format::Facet,
+    text::{covers, locales_meant},
+};
 
 /// Multiplies the score of a page that is not in the query's language.
 const OTHER_LOCALE_FACTOR: f32 = 0.6;
@@ -45,10 +48,15 @@ impl<'a> Filter<'a> {
         let Some(meant) = &self.locales else {
             return Some("The site does not name its languages, so `locale` was ignored.".to_owned());
         };
+        // `zh-CN` may be no use to someone who asked for `zh-TW`.
+        let is_other_variant = |own: &&Locale| !covers(asked.as_str(), own) && !covers(own.as_str(), asked);
+        let instead = match meant.first() {
+            Some(own) if meant.iter().all(is_other_variant) => format!(", so `{own}` stands in"),
+            Some(_) => return None,
+            None => String::new(),
+        };
         let locales = self.site_locales.iter().map(Locale::as_str).collect::<Vec<_>>();
-        meant
-            .is_empty()
-            .then(|| format!("No page has the locale `{asked}`. The site's locales: {}.", locales.join(", ")))
+        Some(format!("No page has the locale `{asked}`{instead}. The site's locales: {}.", locales.join(", ")))
     }
 }
 

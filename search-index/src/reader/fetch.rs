@@ -130,18 +130,21 @@ impl<S> View<'_, S> {
                 return Ok((*place, fragment));
             }
         }
-        if let Some(place) = id_on_gateway(reference).and_then(|id| self.snapshot.find(Key::Id(id)).pop()) {
-            return Ok((place, fragment));
+        if let Some(page) = page_on_gateway(reference) {
+            for key in [Key::Id(page), Key::Url(page), Key::Alias(page)] {
+                if let Some(place) = self.snapshot.find(key).first() {
+                    return Ok((*place, fragment));
+                }
+            }
         }
         refuse!(NotFound, "no published page has that id or URL. Find one with search or list_pages")
     }
 }
 
-/// The id in `pressgate://pages/{id}`, or in `/pages/{id}.md` or `.json` on any host: a gateway can have many.
-fn id_on_gateway(reference: &str) -> Option<&str> {
-    let mut parts = reference.split('?').next()?.rsplit('/');
-    let file = parts.next().filter(|_| parts.next() == Some("pages"))?;
-    file.strip_suffix(".md").or(file.strip_suffix(".json")).or(Some(file))
+/// The id or path in `pressgate://pages/{id}`, or in `/pages/{id}.md` or `.json` on any host: a gateway can have many.
+fn page_on_gateway(reference: &str) -> Option<&str> {
+    let (before, file) = reference.split('?').next()?.split_once("/pages/")?;
+    file.strip_suffix(".md").or(file.strip_suffix(".json")).or((before == "pressgate:/").then_some(file))
 }
 
 /// The paths from the site's root that a reference could mean: with a site at `/docs`, `/docs/a`

@@ -18,5 +18,6 @@ pub use self::{
 pub(crate) use self::{
     passage::most_passages_spanned,
     query::{Word, pattern, spelled, spelling},
+    script::covers,
     tokens::{Role, closed_compounds, for_each_token, hyphenated, implied_zeros, is_unspaced},
 };

@@ -88,13 +88,13 @@ pub fn language_code(locale: &Locale) -> &str {
 /// Those of a site's locales that a caller means: `pt-BR` by `pt`, and `en` by `en-US` if there is
 /// no closer one. `None` on a site that names none, where any page may be in that language.
 pub fn locales_meant<'a>(asked: &Locale, site_locales: &'a [Locale]) -> Option<Vec<&'a Locale>> {
-    let within = |tag: &str| -> Vec<&Locale> {
-        let is_within = |own: &&Locale| {
-            let own_parts = own.as_str().split(['-', '_']).chain([""]);
-            tag.split(['-', '_']).zip(own_parts).all(|(asked, own)| asked.eq_ignore_ascii_case(own))
-        };
-        site_locales.iter().filter(is_within).collect()
-    };
+    let within = |tag: &str| -> Vec<&Locale> { site_locales.iter().filter(|own| covers(tag, own)).collect() };
     let closest = Some(within(asked.as_str())).filter(|closest| !closest.is_empty());
     (!site_locales.is_empty()).then(|| closest.unwrap_or_else(|| within(language_code(asked))))
+}
+
+/// `pt` covers itself and `pt-BR`.
+pub fn covers(tag: &str, locale: &Locale) -> bool {
+    let parts = locale.as_str().split(['-', '_']).chain([""]);
+    tag.split(['-', '_']).zip(parts).all(|(wider, part)| wider.eq_ignore_ascii_case(part))
 }

@@ -59,12 +59,16 @@ fn the_forms_of_an_accented_word_find_each_other_and_each_is_found_without_its_a
 #[test]
 fn a_locale_means_the_closest_that_the_site_has() {
     let site = docs();
-    for (locale, query, id) in [("de-CH", "getStaticPaths", "p4"), ("zh-Hans", "猫", "p7"), ("ZH_cn", "猫", "p7")] {
+    for (locale, query, id) in [("de-CH", "getStaticPaths", "p4"), ("zh", "猫", "p7"), ("ZH_cn", "猫", "p7")] {
         let arguments = json!({"query": query, "locale": locale});
         let ids: Vec<_> =
             site.search(arguments.clone()).unwrap().results.iter().map(|hit| hit.id.to_string()).collect();
         assert_eq!((ids, site.note_on(arguments)), (vec![id.to_owned()], None), "{locale}");
     }
+    let other_variant = site.search(json!({"query": "猫", "locale": "zh-TW"})).unwrap();
+    assert_eq!(other_variant.results[0].id.as_str(), "p7");
+    let note = site.note_on(json!({"query": "猫", "locale": "zh-TW"})).unwrap();
+    assert!(note.starts_with("No page has the locale `zh-TW`, so `zh-cn` stands in."), "{note}");
 }
 
 #[test]
