@@ -10,7 +10,7 @@ use serde_json::Value;
 use shared::{
     ids::{FieldName, ItemId, PagePath, TypeName},
     line_ends::line_at,
-    policy::{Allow, ContentType, Field, Kind, Policy},
+    policy::{Allow, ContentType, Field, Generator, Kind, Policy},
     refuse,
 };
 
@@ -70,10 +70,16 @@ pub fn vet_among(permit: &Permit, before: Option<(&Item, &Text)>, after: &Text, 
     if !content_type.allows(Allow::Code)
         && let Some(code) = code_changes(policy, before, after)?.first()
     {
+        let as_mdx = match policy.site.generator {
+            Generator::Other => {
+                " The site's generator is `other`, which may run braces and imports outside backticks as MDX."
+            }
+            _ => "",
+        };
         refuse!(
             Forbidden,
             "this would add or alter code that runs in the site's build or in visitors' browsers, which the policy does not \
-             allow. Write it as plain Markdown, or leave it to a person.\nThe code: {code:.300}"
+             allow. Write it as plain Markdown, or leave it to a person.{as_mdx}\nThe code: {code:.300}"
         );
     }
     Ok(())

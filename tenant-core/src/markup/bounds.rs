@@ -23,7 +23,8 @@ pub fn excess(dialect: Dialect, text: &str) -> Option<String> {
 }
 
 pub fn excess_afresh(dialect: Dialect, text: &str) -> Option<String> {
-    let has_too_many_marks = |text: &str| text.len() > MOST_NESTING_MARKS && nesting_marks(text) > MOST_NESTING_MARKS;
+    let has_too_many_marks =
+        |text: &str| text.len() > MOST_NESTING_MARKS && most_nesting_marks(text) > MOST_NESTING_MARKS;
     if text
         .lines()
         .any(|line| line.len() > DEEPEST_NESTING && line.split('\r').any(|it| containers(it) > DEEPEST_NESTING))
@@ -55,6 +56,20 @@ pub fn paragraphs(text: &str) -> Vec<Range<usize>> {
     }
     paragraphs.push(start..end);
     paragraphs
+}
+
+/// Each item of a bulleted list is counted alone.
+fn most_nesting_marks(paragraph: &str) -> usize {
+    let (mut most, mut marks) = (0, 0);
+    for line in paragraph.lines() {
+        // An empty item would not end the paragraph.
+        let item = line.strip_prefix("* ").or(line.strip_prefix("- "));
+        let starts_item =
+            item.is_some_and(|item| item.trim_start_matches(' ').starts_with(|c: char| !c.is_whitespace()));
+        marks = nesting_marks(line) + if starts_item { 0 } else { marks };
+        most = most.max(marks);
+    }
+    most
 }
 
 /// The marks of emphasis and of images, which nest. A `_` within a word is none.

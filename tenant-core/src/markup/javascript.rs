@@ -37,7 +37,9 @@ impl Stop {
             Self::Misread => return None,
             Self::TooDeep => format!("has more than {MOST_LEVELS} operators and brackets in a row"),
             Self::TooLong => "is never closed, or is longer than 64 KiB".to_owned(),
-            Self::TooMuchSearched => "is one of too many between two blank lines. Add blank lines".to_owned(),
+            Self::TooMuchSearched => {
+                "is one of too many between two blank lines. Split that paragraph, list or table".to_owned()
+            }
             Self::TooMuchReadAgain => {
                 "would have the parser read more than 1 MiB again. Close what it leaves open, or shorten it".to_owned()
             }
@@ -289,6 +291,8 @@ impl<'a> Reader<'a> {
                 '\'' if previous == '=' => self.skip_past("'")?,
                 _ if previous == '=' => return Err(Stop::Misread),
                 '.' => members += 1,
+                // These end a sentence such as `a<b 时，`, and the parser's reading of it as a tag.
+                '，' | '。' | '、' | '；' | '：' | '？' | '！' => return Err(Stop::Misread),
                 // For each such letter, the parser checks that the rest of the page is UTF-8.
                 _ if !found.is_ascii() => self.read_again(self.rest().len() / GLANCE)?,
                 _ if is_in_name(found) || "-:=/".contains(found) => {}

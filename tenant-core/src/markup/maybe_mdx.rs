@@ -21,13 +21,31 @@ pub fn scan(text: &str, scan: &mut Scan) {
         return scan.code.push(Fragment::new(Code::Script, &all, 0..text.len()));
     }
     // Even an import is a script here, which can be removed: it may be a sentence that begins with that word.
-    for code in as_mdx.code.into_iter().filter(|code| code.kind == Code::Structure || can_act(&code.text)) {
+    for code in as_mdx
+        .code
+        .into_iter()
+        .filter(|code| code.kind == Code::Structure && is_module(&code.text) || can_act(&code.text))
+    {
         scan.add_code(Code::Script, text, code.span);
     }
 }
 
-/// Names, numbers and arithmetic call nothing and reach into nothing: `x^{n+1}`, `{#id}`.
+/// Not a sentence: an import has a quoted name, and an export goes on with a sign or one of a few words.
+fn is_module(text: &str) -> bool {
+    let Some(rest) = text.trim_start().strip_prefix("export") else { return text.contains(['"', '\'']) };
+    let word = rest.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    ["", "async", "await", "class", "const", "default", "function", "let", "using", "var"].contains(&word)
+}
+
+/// Names, numbers, strings and arithmetic call nothing and reach into nothing: `x^{n+1}`, `{ "port": 80 }`.
 fn can_act(code: &str) -> bool {
-    let is_inert = |c: char| c.is_alphanumeric() || c.is_whitespace() || "{}+-*/^,#_\\".contains(c);
-    code.split_once('{').is_some_and(|(_, expression)| !expression.chars().all(is_inert))
+    let Some((before, expression)) = code.split_once('{') else { return false };
+    // In a tag, a string can be a link's target.
+    let signs = if before.is_empty() { "{}+-*/^,#_\\\"':" } else { "{}+-*/^,#_\\" };
+    // A sum's index is given a value, but nothing that a build depends on has one letter for a name.
+    let expression = match expression.as_bytes() {
+        [letter, b'=', ..] if letter.is_ascii_lowercase() => &expression[2..],
+        _ => expression,
+    };
+    !expression.chars().all(|c| c.is_alphanumeric() || c.is_whitespace() || signs.contains(c))
 }

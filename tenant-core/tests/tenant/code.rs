@@ -266,12 +266,20 @@ fn an_unknown_generator_may_run_the_javascript_in_a_markdown_file() {
         "export const a = 1",
         "<a href={'\\x6aavascript:x'}>b</a>",
         "<div>\n{run()}\n</div>",
+        "export /**/const a = 1",
+        "{location='javascript:x'}",
+        "{a=>b}",
+        "<A {...{href: 'javascript:x'}} />",
         "    ```\n```\n{run()}\n```\n    ```",
     ];
     adding(Generator::Other, "en/a.md", &running, IS_CODE);
     adding(Generator::Astro, "en/a.md", &running[..6], Ok(()));
     let inert = [
         "$\\frac{a}{n+1}$",
+        "$\\sum_{i=0}^{n}$",
+        "    { \"port\": 80 }",
+        "import duties apply.",
+        "export the data first.",
         "## A {#id}",
         "## A {/*id*/}",
         "`{run()}` \\{run()}",
@@ -279,6 +287,9 @@ fn an_unknown_generator_may_run_the_javascript_in_a_markdown_file() {
     ];
     adding(Generator::Other, "en/a.md", &inert, Ok(()));
     change(Generator::Other, "en/a.md", "A Vec<T>, a {b.c} and <https://a.example>.", "and", "or `{}`").unwrap();
+    let chinese = format!("Intro. 当 a<b 时，{}\n\n```\n{{\n```\n\n{}", "茶".repeat(2_000), "茶".repeat(20_000));
+    change(Generator::Other, "en/a.md", &chinese, "Intro", "Start").unwrap();
+    adding(Generator::Other, "en/a.md", &["{run()}"], Err("may run braces and imports outside backticks as MDX"));
     let unreadable = format!("Intro. {{{}}}", "a + ".repeat(600));
     let refusal = change(Generator::Other, "en/a.md", &unreadable, "Intro", "Start").unwrap_err();
     assert!(refusal.message.contains("may read it as MDX, where the JavaScript"), "{refusal}");

@@ -54,6 +54,8 @@ fn what_the_parser_is_given_has_bounds() {
         assert_limit(5_000, "more than 5000 of `*`", |count| write(mark.repeat(count)));
     }
     write("snake_case ".repeat(6_000)).unwrap();
+    write("* **Fix** a fault\n".repeat(2_000)).unwrap();
+    says(write("*a\n- \n".repeat(5_001)).unwrap_err(), &["more than 5000 of `*`"]);
     assert_limit(5_000, "MDX can have 5000", |count| write("a < b\n\n".repeat(count)));
 }
 
