@@ -4,6 +4,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { BUNDLES } from "./cases/bundles.ts";
 import { EDITING } from "./cases/editing.ts";
+import { FLOORS } from "./cases/floors.ts";
 import { IMPORT } from "./cases/import.ts";
 import { OPERATIONS } from "./cases/operations.ts";
 import { PLUGINS } from "./cases/plugins.ts";
@@ -16,7 +17,7 @@ import type { Row } from "./measure.ts";
 import { PRIVATE } from "./private/cases.ts";
 import { TIME_UNIT } from "./runtime.ts";
 
-const CASES: Case[] = [...SPEED, ...PRIVATE, ...EDITING, ...BUNDLES, ...RELEVANCE, ...SCALE, ...IMPORT, ...PLUGINS, ...OPERATIONS];
+const CASES: Case[] = [...SPEED, ...FLOORS, ...PRIVATE, ...EDITING, ...BUNDLES, ...RELEVANCE, ...SCALE, ...IMPORT, ...PLUGINS, ...OPERATIONS];
 
 const { values: options, positionals: named } = parseArgs({
   allowPositionals: true,

@@ -1,13 +1,13 @@
 // The public gateway against its peer: on bare workerd, and end to end with the simulators.
 
 import assert from "node:assert/strict";
-import { folderWith, type Hit } from "../../support/index.ts";
+import type { Hit } from "../../support/index.ts";
 import type { Call, Side } from "../client.ts";
 import type { Case, Context } from "../context.ts";
 import { both, cold, cost, inTurns, timeFromStart, timeToListen, warm, type Pair, type Row } from "../measure.ts";
 import { queriesOf, type QueryKind } from "../queries.ts";
 import { Random } from "../random.ts";
-import { bare, type Running } from "../runtime.ts";
+import type { Running } from "../runtime.ts";
 import type { PublicPage } from "../site.ts";
 
 interface Setting {
@@ -18,10 +18,8 @@ interface Setting {
   coldStarts: number;
 }
 
-const SETTINGS: Setting[] = [
-  { suffix: "", runtime: "bare", calls: 4_000, coldStarts: 9 },
-  { suffix: "-e2e", runtime: "endToEnd", calls: 750, coldStarts: 3 },
-];
+export const BARE: Setting = { suffix: "", runtime: "bare", calls: 4_000, coldStarts: 9 };
+const END_TO_END: Setting = { suffix: "-e2e", runtime: "endToEnd", calls: 750, coldStarts: 3 };
 
 /** For each side. The two analyzers can cut a word differently, a phrase can span markup, and a typo can change a stem. */
 const MOST_EMPTY_SHARE: Record<QueryKind, number> = { keywords: 0.02, questions: 0.02, phrases: 0.1, typos: 0.2 };
@@ -29,7 +27,7 @@ const MOST_EMPTY_SHARE: Record<QueryKind, number> = { keywords: 0.02, questions:
 /** Of each side's answers. A translation or a near copy may stand in for the page. */
 const MOST_MISSED_SHARE = 0.4;
 
-function searches(pages: PublicPage[], kind: QueryKind, count: number): Call[] {
+export function searches(pages: PublicPage[], kind: QueryKind, count: number): Call[] {
   const urls = new Map(pages.map(({ id, url }) => [id, url]));
   const [empty, missed] = [{ ours: 0, peer: 0 }, { ours: 0, peer: 0 }];
   const checkFor = (source: PublicPage) => ({ results }: { results: Hit[] }, side: Side): void => {
@@ -42,7 +40,7 @@ function searches(pages: PublicPage[], kind: QueryKind, count: number): Call[] {
   return queriesOf(pages, kind, count).map(({ query, page }) => ({ tool: "search", args: { query }, check: checkFor(page) }));
 }
 
-function fetchOf(page: PublicPage): Call {
+export function fetchOf(page: PublicPage): Call {
   const check = ({ text, next_cursor }: { text: string; next_cursor?: string }): void =>
     assert.ok(next_cursor ? page.text.startsWith(text.slice(0, 10_000)) : page.text === text, `${page.url} differs`);
   return { tool: "fetch", args: { id: page.id }, check };
@@ -66,13 +64,15 @@ async function timeOfKind(context: Context, sides: Pair<Running>, kind: QueryKin
   return warm(sides, all.filter((_, index) => index % 2 === 0), all.filter((_, index) => index % 2 === 1));
 }
 
+export async function timeOfFetch(pages: PublicPage[], sides: Pair<Running>, calls: number): Promise<Pair<number>> {
+  const random = new Random("fetch");
+  const some = (): Call[] => Array.from({ length: calls }, () => fetchOf(random.pick(pages)));
+  return warm(sides, some(), some());
+}
+
 function fetchCase(name: string, setting: Setting): Case {
   const measure = (context: Context): Promise<Row[]> =>
-    withWarmSides(context, setting, async (sides) => {
-      const [random, pages] = [new Random("fetch"), await context.pages()];
-      const some = (length: number): Call[] => Array.from({ length }, () => fetchOf(random.pick(pages)));
-      return [cost(name, await warm(sides, some(setting.calls), some(setting.calls)))];
-    });
+    withWarmSides(context, setting, async (sides) => [cost(name, await timeOfFetch(await context.pages(), sides, setting.calls))]);
   return { name, measure };
 }
 
@@ -96,42 +96,20 @@ function casesOf(setting: Setting): Case[] {
 }
 
 function caseOfKind(kind: QueryKind): Case {
-  const [name, setting] = [`search-${kind}`, SETTINGS[0]];
-  return { name, isSlow: true, measure: (context) => withWarmSides(context, setting, async (sides) => [cost(name, await timeOfKind(context, sides, kind, setting.calls / 2))]) };
+  const name = `search-${kind}`;
+  return { name, isSlow: true, measure: (context) => withWarmSides(context, BARE, async (sides) => [cost(name, await timeOfKind(context, sides, kind, BARE.calls / 2))]) };
 }
 
 async function coldWithLoading(context: Context): Promise<Row[]> {
-  const [starters, first] = [await context.bare(), searches(await context.pages(), "questions", SETTINGS[0].coldStarts)];
+  const [starters, first] = [await context.bare(), searches(await context.pages(), "questions", BARE.coldStarts)];
   const runtimeAlone = await timeToListen();
   const times = await inTurns(starters, first.length, async (start, round, side) => (await timeFromStart(start, [first[round]], side)) - runtimeAlone);
   return [cost("search-cold-loading", times)];
 }
 
-/** Reads what any search must, and searches nothing. */
-const ONLY_READING = `export default {
-  async fetch(request, { PUBLIC_RATE, PUBLIC_CONTENT }) {
-    await PUBLIC_RATE.limit({ key: "" });
-    const { id } = await request.json();
-    const { generations } = await PUBLIC_CONTENT.get("default/manifest", "json");
-    const blobs = await Promise.all(generations[0].segments.map(({ blob }) => PUBLIC_CONTENT.get("default/blobs/" + blob, "arrayBuffer")));
-    return Response.json({ id, result: { structuredContent: { isRead: blobs.every(Boolean) } } });
-  },
-};`;
-
-/** The most that `search-cold` could be with this index. */
-async function coldFloor(context: Context): Promise<Row[]> {
-  const ours = await bare({ folder: folderWith({ "index.js": ONLY_READING }), values: (await context.deployments()).ours.values });
-  const first = searches(await context.pages(), "questions", SETTINGS[0].coldStarts).map((call): Call => ({
-    ...call,
-    check: (answer, side) => (side === "ours" ? assert.ok(answer.isRead) : call.check!(answer, side)),
-  }));
-  return [cost("search-cold-floor", await cold({ ours, peer: (await context.bare()).peer }, first))];
-}
-
 export const SPEED: Case[] = [
-  ...SETTINGS.flatMap(casesOf),
+  ...[BARE, END_TO_END].flatMap(casesOf),
   caseOfKind("phrases"),
   caseOfKind("typos"),
   { name: "search-cold-loading", isSlow: true, measure: coldWithLoading },
-  { name: "search-cold-floor", isSlow: true, measure: coldFloor },
 ];
