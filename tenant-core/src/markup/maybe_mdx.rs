@@ -37,15 +37,32 @@ fn is_module(text: &str) -> bool {
     ["", "async", "await", "class", "const", "default", "function", "let", "using", "var"].contains(&word)
 }
 
-/// Names, numbers, strings and arithmetic call nothing and reach into nothing: `x^{n+1}`, `{ "port": 80 }`.
+/// A comment, names, numbers, strings and arithmetic call nothing and reach into nothing: `x^{n+1}`, `{ "port": 80 }`.
+///
+/// Nor may it leave a string or a regular expression open, or MDX would read on past where this seems to end.
 fn can_act(code: &str) -> bool {
     let Some((before, expression)) = code.split_once('{') else { return false };
-    // In a tag, a string can be a link's target.
-    let signs = if before.is_empty() { "{}+-*/^,#_\\\"':" } else { "{}+-*/^,#_\\" };
+    if expression.strip_prefix("/*").and_then(|rest| rest.split_once("*/")).is_some_and(|(_, rest)| rest == "}") {
+        return false;
+    }
     // A sum's index is given a value, but nothing that a build depends on has one letter for a name.
     let expression = match expression.as_bytes() {
         [letter, b'=', ..] if letter.is_ascii_lowercase() => &expression[2..],
         _ => expression,
     };
-    !expression.chars().all(|c| c.is_alphanumeric() || c.is_whitespace() || signs.contains(c))
+    // In a tag, a string can be a link's target.
+    let is_string = |piece: &str| before.is_empty() && !piece.contains(['{', '}', '\\', '\n', '\r']);
+    let mut pieces = expression.split('"').enumerate();
+    !pieces.all(|(index, piece)| if index % 2 == 0 { is_arithmetic(piece) } else { is_string(piece) })
+}
+
+fn is_arithmetic(text: &str) -> bool {
+    // After a keyword or a sign, a `/` would open a regular expression.
+    let divides = |at: usize| {
+        let operand = text[..at].trim_end().rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        (operand.len() == 1 || operand.ends_with(char::is_numeric)) && !text[at + 1..].starts_with(['/', '*'])
+    };
+    text.char_indices().all(|(at, c)| {
+        c.is_alphanumeric() || c.is_whitespace() || "{}+-*^,#_\\:".contains(c) || c == '/' && divides(at)
+    })
 }
