@@ -51,7 +51,10 @@ fn main_heading(body: &str, dialect: Dialect) -> Option<String> {
 fn html_heading(opening: &str) -> Option<String> {
     let (before, heading) = opening[..opening.find("</h1>")?].split_once("<h1")?;
     let words = |html: &str| plain_text(html, Dialect::default());
-    (words(before).is_empty() && !before.contains(['`', '~'])).then(|| words(&format!("<h1{heading}")))
+    let is_code = before.contains(['`', '~']) || before.ends_with("    ") && before.trim().is_empty();
+    let title = (words(before).is_empty() && !is_code).then(|| words(&format!("<h1{heading}")))?;
+    // What a template or an expression would put there is unknown.
+    (!title.is_empty() && !title.contains('{')).then_some(title)
 }
 
 /// The URL has the file's name, or an index's folder. Where a slug replaces that, no visitor sees it.
@@ -85,6 +88,9 @@ fn a_title_is_stated_or_names_the_whole_page_or_comes_from_its_name() {
         ("a.md", "---\ntitle: Unseen\n---\n![Logo](a.png)\n\n# Main <!-- hidden -->\n\n## Part\n", "Main"),
         ("a.md", "<!-- hidden -->\r\n\r\n## Opening\r\n\r\n## Next\r\n", "Opening"),
         ("a.md", "<p><img src=a.png></p>\n<h1 align=center>My\n<b>Tool</b></h1>\n\n## Install\n", "My Tool"),
+        ("a.md", "<h1><img src=a.png></h1>\n\n# Main\n", "Main"),
+        ("a.md", "    <h1>Sample</h1>\n\n# Main\n", "Main"),
+        ("a.md", "<h1>{{ page.name }}</h1>\n", "a"),
         ("my-tool.md", "![](logo.png)\n\n## Install\n", "my tool"),
         ("tags.md", "`<h1>Sample</h1>`\n", "tags"),
         ("a.md", "# First\n\n# Second\n", "First"),

@@ -13,16 +13,18 @@ impl Fences {
     /// The length of the fenced code that the text starts with.
     pub fn length_of(&mut self, text: &str) -> Option<usize> {
         let mut lines = text.split_inclusive('\n');
-        let first = lines.next().filter(|line| !line.trim().is_empty())?;
-        self.follow_items(first);
+        let first = lines.next()?;
+        let is_quoted = |line: &str| line.trim_start().starts_with('>');
+        let in_quote = is_quoted(first);
+        let margin: &[char] = if in_quote { &[' ', '\t', '>'] } else { &[' ', '\t'] };
+        self.follow_items(indented(first, margin)?);
         let content = first.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c));
         let fence = opening_fence(content).filter(|_| !self.has_met_unclosed)?;
-        let (column, is_quoted) = (self.items.last().copied().unwrap_or(0), first.trim_start().starts_with('>'));
-        let mut length = first.len();
+        let (column, mut length) = (self.items.last().copied().unwrap_or(0), first.len());
         for line in lines {
             // The end of its list item or quote closes it too.
-            let is_outdented = indentation(line) < column && !line.trim().is_empty();
-            if is_outdented || is_quoted && !line.trim_start().starts_with('>') {
+            let is_outdented = indented(line, margin).is_some_and(|(indentation, _)| indentation < column);
+            if is_outdented || in_quote && !is_quoted(line) {
                 return Some(length);
             }
             length += line.len();
@@ -35,8 +37,7 @@ impl Fences {
         None
     }
 
-    fn follow_items(&mut self, line: &str) {
-        let (indentation, content) = (indentation(line), line.trim_start());
+    fn follow_items(&mut self, (indentation, content): (usize, &str)) {
         self.items.truncate(self.items.partition_point(|column| *column <= indentation));
         let after_number = content.trim_start_matches(|c: char| c.is_ascii_digit());
         let marks: &[char] = if after_number.len() < content.len() { &['.', ')'] } else { &['-', '*', '+'] };
@@ -45,9 +46,11 @@ impl Fences {
     }
 }
 
-fn indentation(line: &str) -> usize {
-    let blanks = line.bytes().take_while(|byte| b" \t".contains(byte));
-    blanks.fold(0, |column, byte| if byte == b'\t' { column / 4 * 4 + 4 } else { column + 1 })
+/// The width of a line's margin, and what follows. `None` if it is blank.
+fn indented<'a>(line: &'a str, margin: &[char]) -> Option<(usize, &'a str)> {
+    let content = Some(line.trim_start_matches(margin)).filter(|content| !content.trim().is_empty())?;
+    let blanks = line[..line.len() - content.len()].bytes();
+    Some((blanks.fold(0, |column, byte| if byte == b'\t' { column / 4 * 4 + 4 } else { column + 1 }), content))
 }
 
 fn opening_fence(line: &str) -> Option<&str> {

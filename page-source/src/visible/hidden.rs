@@ -2,7 +2,12 @@
 
 use shared::policy::Generator;
 
-use super::{Dialect, mdx::is_component, module::module_length};
+use super::{
+    Dialect,
+    mdx::is_component,
+    module::module_length,
+    regions::{backticks, inline_code_length},
+};
 
 /// Is asked about each character outside code, in order.
 pub struct Hidden<'a> {
@@ -78,10 +83,10 @@ fn element_length(text: &str, dialect: Dialect) -> Option<usize> {
     }
     // Templates nest, and a tag in a comment, a script or backticks counts for nothing.
     let (mut at, mut depth) = (0, 0_usize);
-    while let Some(start) = text[at..].find('<') {
+    while let Some(start) = text[at..].find(['<', '`']) {
         let rest = &text[at + start..];
-        let length = if text[..at + start].ends_with('`') {
-            1
+        let length = if rest.starts_with('`') {
+            inline_code_length(rest).unwrap_or_else(|| backticks(rest))
         } else if is_named(&rest[1..], "template", dialect) {
             let opening = through(rest, 0, ">");
             // Vue lets one close itself.

@@ -10,7 +10,7 @@ const EXPORTED: [&str; 9] = ["{", "* ", "const ", "let ", "var ", "class ", "fun
 
 /// Whether text that would be read as Markdown has, outside its code, something that only MDX has.
 pub fn shows_mdx(text: &str, markdown: Dialect) -> bool {
-    let Signs { scripts, components } = Signs::of(text);
+    let Signs { scripts, modules, components } = Signs::of(text);
     if scripts.is_empty() && components.is_empty() {
         return false;
     }
@@ -26,15 +26,24 @@ pub fn shows_mdx(text: &str, markdown: Dialect) -> bool {
     let as_mdx = regions(text, Dialect { is_mdx: true, ..markdown });
     let is_hidden = |regions: &Regions, at: usize| region_at(regions, at) == Some(Region::Hidden);
     let is_comment = |at: &usize| !text[*at..].starts_with('<') || text[*at..].starts_with("<!--");
-    hidden_starts(&as_mdx).any(|at| scripts.binary_search(&at).is_ok())
+    let is_script = |at: usize| {
+        let is_comment = text[at..].trim_start_matches('{').trim_start().starts_with('/');
+        // An indented sample can have `{ /* … */ }` too, but seldom at the start of a line.
+        let starts_line = text[..at].trim_end_matches([' ', '\t']).ends_with('\n');
+        is_comment && (starts_line || is_in_prose(&at))
+            || [&scripts, &modules].iter().any(|signs| signs.binary_search(&at).is_ok())
+    };
+    hidden_starts(&as_mdx).any(is_script)
         || hidden_starts(&as_mdx).all(|at| is_hidden(&as_markdown, at))
             && hidden_starts(&as_markdown).filter(is_comment).all(|at| is_hidden(&as_mdx, at))
 }
 
 /// Where the text looks like MDX, in order.
 struct Signs {
-    /// Comments, imports and exports.
+    /// Comments, and the imports and exports that follow a blank line.
     scripts: Vec<usize>,
+    /// All imports and exports.
+    modules: Vec<usize>,
     components: Vec<usize>,
 }
 
@@ -43,16 +52,19 @@ impl Signs {
         let mut scripts: Vec<usize> = text.match_indices("{/*").map(|(at, _)| at).collect();
         let last_closer = scripts.first().and_then(|_| text.rfind("*/"));
         scripts.retain(|at| Some(*at) < last_closer);
-        let (mut components, mut at, mut starts_block, mut in_pre) = (Vec::new(), 0, true, false);
+        let (mut modules, mut components) = (Vec::new(), Vec::new());
+        let (mut at, mut starts_block, mut in_pre) = (0, true, false);
         for line in text.split_inclusive('\n') {
             let opens_comment = text[at..].strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with("/* "));
-            scripts.extend((opens_comment || starts_block && !in_pre && opens_module(line)).then_some(at));
+            let is_module = !in_pre && opens_module(line);
+            scripts.extend((opens_comment || starts_block && is_module).then_some(at));
+            modules.extend(is_module.then_some(at));
             components.extend(line.strip_prefix('<').is_some_and(is_component).then_some(at));
-            in_pre = (in_pre || line.starts_with("<pre")) && !line.contains("</pre>");
+            in_pre = (in_pre || line.starts_with("<pre>") || line.starts_with("<pre ")) && !line.contains("</pre>");
             (at, starts_block) = (at + line.len(), line.trim().is_empty());
         }
         scripts.sort_unstable();
-        Self { scripts, components }
+        Self { scripts, modules, components }
     }
 }
 

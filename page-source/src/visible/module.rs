@@ -42,19 +42,24 @@ pub fn module_length(before: &str, text: &str) -> Option<usize> {
 
 /// How much of a line after a `/` is a comment or a regular expression, where brackets do not count.
 fn comment_or_pattern_length(before: &str, after: &str) -> usize {
-    if before.trim_end().ends_with(|c| !"=(,:;[{!&|?".contains(c)) || after.starts_with(['>', '*']) {
-        return 0;
-    } else if after.starts_with('/') {
+    if after.starts_with('/') {
         // In the text of a tag, `https://` opens none.
-        return if before.ends_with(':') { 0 } else { after.len() };
+        return if before.ends_with(|c: char| c == ':' || c.is_alphabetic()) { 0 } else { after.len() };
+    } else if before.trim_end().ends_with(|c| !"=(,:;[{!&|?".contains(c)) || after.starts_with(['>', '*']) {
+        return 0;
     }
     // Only one that closes soon counts, which keeps this linear.
-    let (mut bytes, mut in_class) = (after.bytes().enumerate().take(200), false);
+    let (mut bytes, mut in_class, mut groups) = (after.bytes().enumerate().take(200), false, 0);
     while let Some((at, byte)) = bytes.next() {
         match byte {
             b'\\' => drop(bytes.next()),
             b'[' | b']' => in_class = byte == b'[',
-            b'/' if !in_class => return at + 1,
+            _ if in_class => {}
+            b'(' => groups += 1,
+            // It is then a tag's text: `Price (/month)`.
+            b')' if groups == 0 => return 0,
+            b')' => groups -= 1,
+            b'/' => return if groups == 0 && !after[..at].ends_with('<') { at + 1 } else { 0 },
             _ => {}
         }
     }

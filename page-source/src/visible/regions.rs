@@ -77,12 +77,12 @@ impl Code {
     }
 }
 
-fn backticks(text: &str) -> usize {
+pub fn backticks(text: &str) -> usize {
     text.len() - text.trim_start_matches('`').len()
 }
 
 /// Only code that closes soon, and in its own paragraph, counts. That keeps this linear.
-fn inline_code_length(text: &str) -> Option<usize> {
+pub fn inline_code_length(text: &str) -> Option<usize> {
     const LONGEST_BYTES: usize = 500;
     let ticks = Some(backticks(text)).filter(|ticks| (1..LONGEST_BYTES / 2).contains(ticks))?;
     let text = &text[..text.floor_char_boundary(LONGEST_BYTES)];

@@ -27,6 +27,8 @@ fn what_a_browser_would_not_show_is_removed() {
         "{#secret#} {#TODO secret #}",
         "[^1]: A note.\n\n    <!-- secret -->",
         "<template>\n\nsecret `<template>` secret `</template>` secret\n\n</template>",
+        "<template #a>Run `secret`</template>",
+        "> 1. Install:\n>    ```sh\n>\n>    npm i\n> 2. Run <!-- secret -->\n>    ```sh\n>    x\n>    ```",
         "<template><template v-for=\"secret\" /></template>",
         "{% comment %} {% comments %} secret {% endcomment %}",
         "<Badge />\n\n1. Install:\n   ```sh\n   npm i\n2. Run it.\n\n<!-- secret -->\n\n```sh\nnpm start\n```",
@@ -48,6 +50,8 @@ fn what_a_browser_would_not_show_is_removed() {
         "<script src=\"secret.js\" />",
         "export const secret = /['\"{]/g",
         "export const a = [\n  /[/]/, // :-(\n\n  secret / 2, (1 / 2)]",
+        "export const A = () => (\n  <th>Secret (/month)</th>\n)",
+        "export const secret = 1 // :-(",
         "export const A = () => (<a>https://secret</a>)",
     ];
     let cases = anywhere.iter().flat_map(|case| [(case, MARKDOWN), (case, MDX)]);
@@ -68,6 +72,11 @@ fn a_markdown_file_of_an_unknown_generator_is_mdx_if_it_shows_so() {
         ("A {/* secret */} b\n", "A  b\n"),
         ("{\n  /* secret */\n}\nA\n", "A\n"),
         ("import A from './secret'\n\nA\n", "A\n"),
+        ("<Note>\n  { /* secret */ }\n</Note>\n", "<Note>\n  \n</Note>\n"),
+        ("<Note />\n\nA { /* secret */ } b\n", "<Note />\n\nA  b\n"),
+        ("<Note />\n\n{// secret\n}\n", "<Note />\n\n\n"),
+        ("# A\nimport B from './secret'\n\n<Note />\n", "# A\n\n<Note />\n"),
+        ("<preview />\n\nexport const a = 'secret'\n", "<preview />\n\n"),
         ("export async function secret() {}\n\nA\n", "A\n"),
         ("A\n\nexport const b = {\n\n  secret: 1 }\n", "A\n\n"),
         ("<Steps>\n\n    {/* secret */}\n</Steps>\n", "<Steps>\n\n    \n</Steps>\n"),
@@ -93,6 +102,7 @@ fn a_component_alone_costs_markdown_no_text_and_shows_no_comment() {
     for shown in [
         "    <template><!-- a --></template>",
         "    <script src=\"a.js\">",
+        "    function a() { /* shown */ }",
         "export PATH=$HOME/bin:$PATH",
         "export your data first.",
         "<pre>\n\nimport { a } from 'b'\n</pre>",
