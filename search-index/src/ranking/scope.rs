@@ -50,11 +50,10 @@ impl<'a> Filter<'a> {
         };
         // `zh-CN` may be no use to someone who asked for `zh-TW`.
         let is_other_variant = |own: &&Locale| !covers(asked.as_str(), own) && !covers(own.as_str(), asked);
-        let instead = match meant.first() {
-            Some(own) if meant.iter().all(is_other_variant) => format!(", so `{own}` stands in"),
-            Some(_) => return None,
-            None => String::new(),
-        };
+        if !meant.iter().all(is_other_variant) {
+            return None;
+        }
+        let instead = if meant.is_empty() { "" } else { ", so the others of its language stand in" };
         let locales = self.site_locales.iter().map(Locale::as_str).collect::<Vec<_>>();
         Some(format!("No page has the locale `{asked}`{instead}. The site's locales: {}.", locales.join(", ")))
     }

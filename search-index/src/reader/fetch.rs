@@ -130,21 +130,22 @@ impl<S> View<'_, S> {
                 return Ok((*place, fragment));
             }
         }
-        if let Some(page) = page_on_gateway(reference) {
-            for key in [Key::Id(page), Key::Url(page), Key::Alias(page)] {
-                if let Some(place) = self.snapshot.find(key).first() {
-                    return Ok((*place, fragment));
-                }
+        for key in keys_on_gateway(reference).into_iter().flatten() {
+            if let Some(place) = self.snapshot.find(key).first() {
+                return Ok((*place, fragment));
             }
         }
         refuse!(NotFound, "no published page has that id or URL. Find one with search or list_pages")
     }
 }
 
-/// The id or path in `pressgate://pages/{id}`, or in `/pages/{id}.md` or `.json` on any host: a gateway can have many.
-fn page_on_gateway(reference: &str) -> Option<&str> {
-    let (before, file) = reference.split('?').next()?.split_once("/pages/")?;
-    file.strip_suffix(".md").or(file.strip_suffix(".json")).or((before == "pressgate:/").then_some(file))
+/// The id in `pressgate://pages/{id}`, or in `/pages/{id}.md` or `.json` on any host: a gateway can have many.
+/// A path can stand for the id only without a host, since another site could have the same.
+fn keys_on_gateway(reference: &str) -> [Option<Key<'_>>; 2] {
+    let url = reference.split('?').next().unwrap_or_default();
+    let stem = url.strip_suffix(".md").or(url.strip_suffix(".json"));
+    let id = stem.unwrap_or(url).rsplit_once("/pages/").map(|(_, id)| Key::Id(id));
+    [id, stem.and_then(|stem| stem.strip_prefix("/pages/")).map(Key::Url)]
 }
 
 /// The paths from the site's root that a reference could mean: with a site at `/docs`, `/docs/a`

@@ -46,8 +46,15 @@ const LANGUAGES: [(&str, Algorithm); 23] = [
 ];
 
 /// Stop words that NLTK's lists have only without their accents, or with the wrong ones.
-const ACCENTED_STOP_WORDS: [(&str, &str); 3] =
-    [("es", "cómo cuál cuándo dónde quién quiénes"), ("fr", "où"), ("hu", "elő először előtt első ő ők őket")];
+const ACCENTED_STOP_WORDS: [(&str, &str); 4] = [
+    ("es", "cómo cuál cuándo dónde quién quiénes"),
+    ("fr", "où"),
+    ("hu", "elő először előtt első ő ők őket"),
+    (
+        "ro",
+        "aceeași același acești aceștia aș așa ați aveți când câți decât deși ești își îți între niște și toți totuși",
+    ),
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Analyzer {
@@ -127,13 +134,8 @@ impl Analyzer {
         Script::of_language(LANGUAGES[self.language].0)
     }
 
-    fn is_latin(self) -> bool {
+    pub(crate) fn is_latin(self) -> bool {
         self.script() == Script::Latin
-    }
-
-    /// Whether its list of stop words can be trusted for accents. Greek's has none, and Romanian's few.
-    pub(crate) fn lists_accents(self) -> bool {
-        self.is_latin() && LANGUAGES[self.language].0 != "ro"
     }
 
     /// Takes a token with its accents or without: Spanish has `te` and `él`, so `el` is one and `té` is not.

@@ -208,7 +208,8 @@ impl Word {
     }
 
     fn is_stop_word(&self, analyzer: Analyzer) -> bool {
-        let spelling = self.accented.as_ref().filter(|_| analyzer.lists_accents()).unwrap_or(&self.token);
+        // The list for Greek has no accents, and that for Russian no `ё`.
+        let spelling = self.accented.as_ref().filter(|_| analyzer.is_latin()).unwrap_or(&self.token);
         self.role != Role::Pair && !self.is_name && analyzer.is_stop_word(spelling)
     }
 

@@ -61,6 +61,8 @@ fn capitals_keep_a_stop_word() {
 fn an_accent_can_keep_a_stop_word() {
     let terms = |text| Query::parse(text, &[analyzer("es")]).terms().collect::<Vec<_>>().join(" ");
     assert_eq!([terms("sopa de té"), terms("te da sopa él"), terms("sopa tambien")], ["sop te", "da sop", "sop"]);
+    let words = |text| Query::parse(text, &[analyzer("ro")]).words.len();
+    assert_eq!([words("supă de pește"), words("supă de peste")], [2, 1]);
 }
 
 #[test]

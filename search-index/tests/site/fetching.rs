@@ -24,6 +24,7 @@ fn a_page_is_fetched_by_id_by_url_and_by_where_it_was() {
         "pressgate://pages/p0",
         "/pages/p0.json",
         "/pages/en/guide.md",
+        "/sites/pages/pages/p0.md",
         "https://search.example/sites/default/pages/p0.md?x=1",
     ] {
         assert_eq!(site.fetch(json!({"id": id})).unwrap(), fetched, "{id}");
@@ -36,7 +37,7 @@ fn a_page_is_fetched_by_id_by_url_and_by_where_it_was() {
         "../en/guide",
         "/pages/p1.md",
         "/other/p0.md",
-        "https://example.org/pages/en/guide",
+        "https://example.org/pages/en/guide.md",
     ] {
         assert_eq!(site.fetch(json!({"id": id})).unwrap_err().code, Code::NotFound, "{id}");
     }

@@ -68,7 +68,7 @@ fn a_locale_means_the_closest_that_the_site_has() {
     let other_variant = site.search(json!({"query": "猫", "locale": "zh-TW"})).unwrap();
     assert_eq!(other_variant.results[0].id.as_str(), "p7");
     let note = site.note_on(json!({"query": "猫", "locale": "zh-TW"})).unwrap();
-    assert!(note.starts_with("No page has the locale `zh-TW`, so `zh-cn` stands in."), "{note}");
+    assert!(note.starts_with("No page has the locale `zh-TW`, so the others of its language"), "{note}");
 }
 
 #[test]
